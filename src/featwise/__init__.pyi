@@ -1,0 +1,2 @@
+from .errors import FeatwiseWarning as FeatwiseWarning
+from .errors import InputError as InputError

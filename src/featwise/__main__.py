@@ -1,0 +1,5 @@
+import sys
+
+from featwise.cli import main
+
+sys.exit(main())

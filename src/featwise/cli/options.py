@@ -1,0 +1,9 @@
+"""Flags that several commands share. Import nothing heavy here: ``--help`` loads it."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+Json = Annotated[bool, Parameter(negative="", help="Print the result as JSON.")]
+Jobs = Annotated[int | None, Parameter(help="Number of threads. The default is every core.")]
+Seed = Annotated[int, Parameter(help="Seed of every random choice.")]

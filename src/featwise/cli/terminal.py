@@ -1,0 +1,92 @@
+"""Results go to standard output, and notes and progress to standard error. The user's text stays text."""
+
+import json
+import math
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_PIPED_WIDTH = 10_000
+
+
+def plain(text: object) -> str:
+    """Spell out the control characters with which a name could steer the terminal."""
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], str(text))
+
+
+def console(*, stderr: bool = False) -> Console:
+    """Return a console that reads no markup, and wraps no lines when piped."""
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _PIPED_WIDTH
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    console().print(plain(text), style=style)
+
+
+def note(text: str) -> None:
+    console(stderr=True).print(plain(text), style="dim")
+
+
+def fail(text: str) -> int:
+    console(stderr=True).print(f"Error: {plain(text)}", style="red")
+    return 2
+
+
+def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)) -> None:
+    """Print a table. The columns in ``left`` hold text and may wrap; the others are aligned as numbers."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for i, header in enumerate(headers):
+        table.add_column(plain(header), justify="left" if i in left else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    console().print(table)
+
+
+def show_json(value: Any) -> None:
+    print(to_json(value))
+
+
+def to_json(value: Any) -> str:
+    """Return strict JSON: NumPy values become plain ones, and NaN and infinity become null."""
+    return json.dumps(_jsonable(value), indent=2, ensure_ascii=False)
+
+
+def _jsonable(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, dict):
+        return {str(key): _jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_jsonable(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """Yield ``report(stage, done, total)``: a bar on a terminal, and one line per stage elsewhere."""
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    errors = console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    bar = Progress(*columns, console=errors, transient=True, redirect_stdout=False)
+    task = bar.add_task("Working", total=None)
+    stages: set[str] = set()
+
+    def report(stage: str, done: int, total: int) -> None:
+        bar.update(task, description=plain(stage), completed=done, total=total)
+        if not errors.is_terminal and stage not in stages:
+            stages.add(stage)
+            note(f"{stage} ...")
+
+    if not errors.is_terminal:
+        yield report
+        return
+    with bar:
+        yield report

@@ -1,0 +1,41 @@
+"""Folds for cross-validation."""
+
+from typing import Any
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.errors import InputError
+from featwise.table import Labelled
+
+Fold = tuple[Array, Array]
+"""Training rows and test rows."""
+
+
+def stratified_folds(data: Labelled, n_folds: int, seed: int) -> list[Fold]:
+    """Deal each class's rows, shuffled, round the folds. Rows of one group stay together.
+
+    Any class size works: a class with fewer rows than folds is absent from some test parts.
+    """
+    rng = np.random.default_rng(seed)
+    unit_of = np.arange(len(data)) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
+    sizes = np.bincount(unit_of)
+    if len(sizes) < 2:
+        raise InputError("Cross-validation needs at least two groups of rows, and there is one.")
+    n_folds = min(n_folds, len(sizes))
+    # A group counts as its rarest class, so that rare classes are spread first.
+    rarity = np.argsort(np.argsort(data.class_counts, kind="stable"))
+    stratum = np.full(len(sizes), data.n_classes)
+    np.minimum.at(stratum, unit_of, rarity[data.y])
+    order = np.lexsort((rng.permutation(len(sizes)), -sizes, stratum))
+    fold_of = np.empty(len(sizes), np.intp)
+    fold_of[order] = np.arange(len(sizes)) % n_folds
+    of_row = fold_of[unit_of]
+    return [(np.flatnonzero(of_row != fold), np.flatnonzero(of_row == fold)) for fold in range(n_folds)]
+
+
+def folds_from(cv: Any, data: Labelled) -> list[Fold]:
+    """Return the folds of a scikit-learn splitter, or of pairs of training and test rows."""
+    pairs = cv.split(np.zeros((len(data), 1)), data.y, data.groups) if hasattr(cv, "split") else cv
+    rows = np.arange(len(data))
+    return [(rows[train], rows[test]) for train, test in pairs]

@@ -1,0 +1,1 @@
+"""All Numba code: plain arrays in, plain arrays out."""

@@ -1,0 +1,1 @@
+"""Facts, rules and what they predict for a new table."""

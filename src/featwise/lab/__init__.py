@@ -1,0 +1,1 @@
+"""Generated tables and the experiment runner."""

@@ -1,0 +1,1 @@
+"""Classifiers that take a table as it is."""

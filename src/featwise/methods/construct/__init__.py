@@ -1,0 +1,1 @@
+"""Features built from a few named columns."""

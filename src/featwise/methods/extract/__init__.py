@@ -1,0 +1,1 @@
+"""New features from combinations of all columns."""

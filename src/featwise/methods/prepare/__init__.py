@@ -1,0 +1,1 @@
+"""Cleaning, scaling and discretising."""

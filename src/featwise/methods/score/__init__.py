@@ -1,0 +1,1 @@
+"""Rankers: one score per column."""

@@ -1,0 +1,48 @@
+"""Selection by one score per column."""
+
+from dataclasses import field
+from typing import Any
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.methods.base import estimator
+from featwise.methods.selector import Request, Selector
+from featwise.table import Labelled
+
+
+@estimator
+class Ranker(Selector):
+    """A selector that keeps the best-scoring columns. A subclass supplies ``_score``.
+
+    Attributes
+    ----------
+    scores_ : one score per input column; higher is better
+    ranking_ : each column's place, from 1; ties go to the earlier column
+    """
+
+    n_features_to_select: Any = field(default="auto", kw_only=False)
+
+    def _score(self, data: Labelled) -> Array:
+        raise NotImplementedError
+
+    def _relevant(self) -> Array:
+        """Return the mask of the columns that ``"auto"`` keeps.
+
+        A useless column scores below zero as often as above it, so the lowest score shows how far noise reaches.
+        """
+        return np.asarray(self.scores_ > max(0.0, -self.scores_.min()))
+
+    def _select(self, data: Labelled, request: Request) -> Array:
+        self.scores_ = self._score(data)
+        order = np.argsort(-self.scores_, kind="stable")
+        self.ranking_ = np.empty_like(order)
+        self.ranking_[order] = np.arange(1, len(order) + 1)
+        # A unit stands where its best column does, behind the units that must be kept.
+        places = np.full(request.n_units, len(order))
+        np.minimum.at(places, request.unit_of, self.ranking_)
+        places[request.kept] = 0
+        count = request.least
+        if request.least < request.most:
+            count = int(np.clip(len(np.union1d(request.unit_of[self._relevant()], request.kept)), count, request.most))
+        return np.argsort(places, kind="stable")[:count]

@@ -1,0 +1,116 @@
+"""What every method that keeps some of the columns shares."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from featwise.arrays import Array
+from featwise.errors import InputError, warn
+from featwise.methods.base import Method, check_number, estimator
+from featwise.model.operation import Operation, mask_of
+from featwise.model.operations.structure import TakeColumns
+from featwise.table import Labelled, Schema, Table
+from featwise.table.build import take_like
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked of a selection, in *units*: a named group of columns, or any other column alone.
+
+    ``unit_of`` gives each column's unit, numbered in the order of their first columns. ``kept`` lists the units
+    that must stay. From ``least`` to ``most`` units are to be chosen, the kept ones included.
+    """
+
+    unit_of: Array
+    n_units: int
+    kept: Array
+    least: int
+    most: int
+
+    def columns(self, units: Any) -> Array:
+        """Return the mask of the columns in ``units``."""
+        return np.asarray(mask_of(np.asarray(units, np.intp), self.n_units)[self.unit_of])
+
+
+@estimator
+class Selector(Method, SelectorMixin):
+    """A method that keeps some columns as they are. A subclass supplies ``_select``.
+
+    Parameters
+    ----------
+    n_features_to_select : int, (least, most), "auto" or "all"
+        With a range or ``"auto"`` the method decides. A nominal column, or a group, counts once.
+    keep : names, positions or a mask
+        Columns that are always selected. They count towards the number.
+    feature_groups : dict of lists, or list of lists
+        Columns that are selected or dropped together.
+    """
+
+    _: KW_ONLY
+    n_features_to_select: Any = "auto"
+    keep: Any = None
+    feature_groups: Any = None
+
+    def _select(self, data: Labelled, request: Request) -> Array:
+        """Return the chosen units."""
+        raise NotImplementedError
+
+    def _learn(self, data: Labelled) -> Operation:
+        request = self._request(data.table.schema)
+        self.support_ = request.columns(self._select(data, request))
+        return TakeColumns(np.flatnonzero(self.support_))
+
+    def _request(self, schema: Schema) -> Request:
+        unit_of = _units(schema, self.feature_groups)
+        n_units = int(unit_of.max()) + 1
+        kept = np.unique(unit_of[schema.find(self.keep)])
+        least, most = _count_range(self.n_features_to_select, n_units)
+        if len(kept) > most:
+            raise InputError(f"keep names {len(kept)} features, but n_features_to_select allows only {most}.")
+        return Request(unit_of, n_units, kept, max(least, len(kept)), most)
+
+    def _get_support_mask(self) -> Array:
+        check_is_fitted(self)
+        return self.support_
+
+    def transform(self, X: Any) -> Any:
+        """Return the selected columns of ``X``, unchanged. Columns are matched by name."""
+        if isinstance(X, Table):
+            return self.operation_.apply(self._conform(X))
+        columns = np.flatnonzero(self._get_support_mask())
+        return take_like(X, self.schema_, type(self).__name__, columns)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def _units(schema: Schema, groups: Any) -> Array:
+    first = np.arange(schema.width)
+    if groups is None:
+        return first
+    grouped = np.zeros(schema.width, bool)
+    for group in groups.values() if isinstance(groups, Mapping) else groups:
+        columns = schema.find(group)
+        if grouped[columns].any():
+            name = schema.names[columns[grouped[columns]][0]]
+            raise InputError(f"Column {name!r} is in two of feature_groups. Put it in one.")
+        grouped[columns] = True
+        first[columns] = columns.min(initial=schema.width)
+    return np.unique(first, return_inverse=True)[1]
+
+
+def _count_range(count: Any, n_units: int) -> tuple[int, int]:
+    if isinstance(count, str) and count in ("auto", "all"):
+        return 1 if count == "auto" else n_units, n_units
+    least, most = count if isinstance(count, tuple | list) and len(count) == 2 else (count, count)
+    check_number('n_features_to_select, unless "auto", "all" or (least, most),', least, 1, whole=True)
+    check_number("The upper end of n_features_to_select", most, least, whole=True)
+    if least > n_units:
+        warn(f"n_features_to_select is {least}, but there are only {n_units} features. All are kept.")
+    return min(least, n_units), min(most, n_units)

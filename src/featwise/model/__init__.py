@@ -1,0 +1,1 @@
+"""The saved model and its inference, without scikit-learn."""

@@ -1,0 +1,1 @@
+"""The catalog of methods, and recipes that chain them."""

@@ -1,0 +1,5 @@
+"""Catalog lines: subsets."""
+
+from featwise.recipes.catalog.entry import Entry
+
+ENTRIES: list[Entry] = []

@@ -1,0 +1,5 @@
+"""Catalog lines: text."""
+
+from featwise.recipes.catalog.entry import Entry
+
+ENTRIES: list[Entry] = []

@@ -1,0 +1,111 @@
+"""A table with its labels: what a method learns from."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from featwise.arrays import Array
+from featwise.errors import InputError
+from featwise.table.cells import kind_of
+from featwise.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """Rows to learn from.
+
+    ``y`` holds positions in ``classes``. Where ``classes`` is empty it holds a continuous target's values, or zeros
+    if there is no target. A subset of the rows keeps all the classes, so **a class may have no rows**.
+    """
+
+    table: Table
+    y: Array
+    classes: Array = field(default_factory=lambda: np.empty(0))
+    weights: Array | None = None
+    groups: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.classes)
+
+    @property
+    def class_counts(self) -> Array:
+        return np.bincount(self.y, minlength=self.n_classes)
+
+    def rows(self, rows: Any) -> "Labelled":
+        weights, groups = (None if values is None else values[rows] for values in (self.weights, self.groups))
+        return Labelled(self.table.rows(rows), self.y[rows], self.classes, weights, groups)
+
+    def with_table(self, table: Table) -> "Labelled":
+        return replace(self, table=table)
+
+
+def labelled(table: Table, y: Any, weights: Any = None, groups: Any = None, *, continuous: bool = False) -> Labelled:
+    """Attach labels to a table by position. A continuous target is refused unless ``continuous`` allows it."""
+    n = len(table)
+    extras: dict[str, Any] = {
+        "weights": None if weights is None else _weights(_vector(weights, n, "sample_weight")),
+        "groups": None if groups is None else pd.factorize(_vector(groups, n, "groups"), use_na_sentinel=False)[0],
+    }
+    if y is None:
+        return Labelled(table, np.zeros(n, np.intp), **extras)
+    column = _vector(y, n, "y")
+    numeric = kind_of(column) == "numeric"
+    if unknown := int((~np.isfinite(column.astype(float)) if numeric else column.isna()).sum()):
+        raise InputError(f"The target is NaN, infinite or missing in {unknown:,} of {n:,} rows. Drop those rows.")
+    codes, classes = _classes(column)
+    if numeric and _looks_continuous(classes.astype(float), np.bincount(codes)):
+        if continuous:
+            return Labelled(table, column.to_numpy(np.float64), **extras)
+        raise InputError(
+            f"The target looks continuous: it has {len(classes):,} distinct numbers in {n:,} rows. "
+            "Choose a column of classes, or cut this one into ranges; if the numbers are classes, give them as text."
+        )
+    if len(classes) < 2:
+        raise InputError(f"The target has only one class, {classes.tolist()[0]!r}. At least two are needed.")
+    return Labelled(table, codes, classes, **extras)
+
+
+def _vector(values: Any, n: int, name: str) -> Any:
+    """Return one value per row as a pandas column."""
+    if not isinstance(values, pd.Series):
+        values = values.to_pandas() if hasattr(values, "to_pandas") else values
+    if not isinstance(values, pd.Series):
+        array = np.asarray(values)
+        if array.ndim != 1:
+            raise InputError(f"{name} should be a 1d array with one value per row, but has shape {array.shape}.")
+        values = pd.Series(array, copy=False)
+    if len(values) != n:
+        raise InputError(f"{name} has {len(values):,} values, but the table has {n:,} rows.")
+    return values
+
+
+def _classes(column: Any) -> tuple[Array, Array]:
+    codes, found = pd.factorize(column)
+    classes = np.asarray(found)
+    if classes.dtype == object:
+        classes = np.asarray(pd.Series(classes, dtype=object).infer_objects())
+    if classes.dtype == object and not all(isinstance(label, str) for label in classes):
+        return _classes(column.astype(str))
+    order = np.argsort(classes, kind="stable")
+    return np.argsort(order)[codes], classes[order]
+
+
+def _looks_continuous(values: Array, counts: Array) -> bool:
+    """Tell measurements from numbered classes, which are few, or else well and evenly filled."""
+    thin = counts.mean() < 5
+    if (values != np.round(values)).any():
+        return bool(len(values) > 20 or (thin and len(values) > 2))
+    return bool((len(values) > 20 and thin) or (len(values) > 50 and counts.max() > 5 * np.median(counts)))
+
+
+def _weights(column: Any) -> Array:
+    weights = np.asarray(pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan))
+    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+        raise InputError("Weights must be numbers that are not negative or missing, and not all zero.")
+    return weights

@@ -1,0 +1,1 @@
+"""Trials of recipes on folds, and the race between them."""

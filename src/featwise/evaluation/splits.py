@@ -39,3 +39,20 @@ def folds_from(cv: Any, data: Labelled) -> list[Fold]:
     pairs = cv.split(np.zeros((len(data), 1)), data.y, data.groups) if hasattr(cv, "split") else cv
     rows = np.arange(len(data))
     return [(rows[train], rows[test]) for train, test in pairs]
+
+
+def sample_rows(y: Array, size: int, seed: int) -> tuple[Array, Array]:
+    """Return about ``size`` rows in their order, and how many rows of its class each stands for.
+
+    Classes are sampled in proportion, but a rare one is thinned no further than to a quarter of an equal share.
+    """
+    counts = np.bincount(y)
+    if len(y) <= size:
+        return np.arange(len(y)), np.ones(len(y))
+    floor = np.minimum(counts, max(1, size // (4 * len(counts))))
+    quota = floor + (counts - floor) * max(0, size - floor.sum()) // max(1, (counts - floor).sum())
+    shuffled = np.random.default_rng(seed).permutation(len(y))
+    by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
+    place = np.arange(len(y)) - np.repeat(np.cumsum(counts) - counts, counts)
+    rows = np.sort(by_class[place < np.repeat(quota, counts)])
+    return rows, (counts / np.maximum(quota, 1))[y[rows]]

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from featwise.arrays import Array
-from featwise.errors import InputError
-from featwise.table.cells import kind_of
+from featwise.errors import InputError, unknown
+from featwise.table.cells import kind_of, spell
 from featwise.table.table import Table
 
 
@@ -37,6 +37,16 @@ class Labelled:
     def class_counts(self) -> Array:
         return np.bincount(self.y, minlength=self.n_classes)
 
+    def position_of(self, label: Any) -> int:
+        """Return where a label, or its text, stands in ``classes``. ``None`` is the rarest class, the last if tied."""
+        if label is None:
+            counts = np.where(self.class_counts > 0, self.class_counts, len(self) + 1)
+            return int(np.flatnonzero(counts == counts.min())[-1])
+        names = [spell(name) for name in self.classes.tolist()]
+        if spell(label) not in names:
+            raise unknown("class", label, names)
+        return names.index(spell(label))
+
     def rows(self, rows: Any) -> "Labelled":
         weights, groups = (None if values is None else values[rows] for values in (self.weights, self.groups))
         return Labelled(self.table.rows(rows), self.y[rows], self.classes, weights, groups)
@@ -56,8 +66,8 @@ def labelled(table: Table, y: Any, weights: Any = None, groups: Any = None, *, c
         return Labelled(table, np.zeros(n, np.intp), **extras)
     column = _vector(y, n, "y")
     numeric = kind_of(column) == "numeric"
-    if unknown := int((~np.isfinite(column.astype(float)) if numeric else column.isna()).sum()):
-        raise InputError(f"The target is NaN, infinite or missing in {unknown:,} of {n:,} rows. Drop those rows.")
+    if absent := int((~np.isfinite(column.astype(float)) if numeric else column.isna()).sum()):
+        raise InputError(f"The target is NaN, infinite or missing in {absent:,} of {n:,} rows. Drop those rows.")
     codes, classes = _classes(column)
     if numeric and _looks_continuous(classes.astype(float), np.bincount(codes)):
         if continuous:

@@ -1,0 +1,108 @@
+"""A decision tree, and a forest of them."""
+
+from dataclasses import KW_ONLY
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from featwise.arrays import Array, Matrix
+from featwise.kernels.threads import thread_count
+from featwise.methods.base import check_number, estimator
+from featwise.methods.classify.encoded import EncodedClassifier
+from featwise.model.operation import Operation
+from featwise.model.operations.trees import Trees
+
+_ROWS_PER_TREE = 50_000
+
+
+@estimator
+class Tree(EncodedClassifier):
+    """One decision tree, split by information gain, of at most ``max_depth`` with at least ``min_leaf`` rows a leaf.
+
+    >>> from featwise import Tree
+    >>> Tree().fit([[0], [1], [5], [6]], list("aabb")).predict([[4]]).tolist()
+    ['b']
+    """
+
+    max_depth: int | None = None
+    min_leaf: int = 1
+    _: KW_ONLY
+    random_state: int | None = 0
+
+    weight_power: ClassVar[float] = 1
+    score_power: ClassVar[float] = 0
+    takes_missing: ClassVar[bool] = True
+    takes_sparse: ClassVar[bool] = True
+
+    def _fit_numbers(self, matrix: Matrix, y: Array, weights: Array) -> None:
+        model = DecisionTreeClassifier(criterion="entropy", **self._growth())
+        self.trees_ = _exported([model.fit(matrix, y, sample_weight=weights).tree_])
+
+    def _growth(self) -> dict[str, Any]:
+        check_number("min_leaf", self.min_leaf, 1, whole=True)
+        if self.max_depth is not None:
+            check_number("max_depth", self.max_depth, 1, whole=True)
+        return {"max_depth": self.max_depth, "min_samples_leaf": self.min_leaf, "random_state": self.random_state}
+
+    def _learned(self) -> Operation:
+        return self.trees_
+
+
+@estimator
+class Forest(Tree):
+    """A random forest of ``n_trees``, or with ``extra`` extremely randomised trees.
+
+    ``max_features`` is the share of the columns tried at each split; the default is their square root. Each tree of a
+    table taller than 50,000 rows sees a sample of that size.
+
+    >>> from featwise import Forest
+    >>> Forest().fit([[0], [1], [5], [6]], list("aabb")).predict([[7]]).tolist()
+    ['b']
+    """
+
+    _: KW_ONLY
+    n_trees: int = 100
+    extra: bool = False
+    max_features: float | None = None
+    n_jobs: int | None = None
+
+    weight_power: ClassVar[float] = 0
+    score_power: ClassVar[float] = 1
+
+    def _fit_numbers(self, matrix: Matrix, y: Array, weights: Array) -> None:
+        check_number("n_trees", self.n_trees, 1, whole=True)
+        if self.max_features is not None:
+            check_number("max_features", self.max_features, 1e-9, 1)
+        tall = len(y) > _ROWS_PER_TREE
+        model = (ExtraTreesClassifier if self.extra else RandomForestClassifier)(
+            self.n_trees,
+            max_features="sqrt" if self.max_features is None else float(self.max_features),
+            bootstrap=tall or not self.extra,
+            max_samples=_ROWS_PER_TREE if tall else None,
+            n_jobs=thread_count(self.n_jobs),
+            **self._growth(),
+        )
+        model.fit(matrix, y, sample_weight=None if (weights == 1).all() else weights)
+        self.trees_ = _exported([tree.tree_ for tree in model.estimators_])
+
+
+def _exported(trees: list[Any]) -> Trees:
+    """Join scikit-learn's trees, which number nodes and leaves together, each from 0."""
+
+    def joined(attribute: str) -> Array:
+        return np.concatenate([getattr(tree, attribute) for tree in trees])
+
+    sizes = [tree.node_count for tree in trees]
+    roots = np.cumsum([0, *sizes[:-1]])
+    inner = joined("children_left") >= 0
+    link = np.where(inner, np.cumsum(inner) - 1, ~(np.cumsum(~inner) - 1))
+    start = np.repeat(roots, sizes)[inner]
+    left, right = (link[joined(side)[inner] + start] for side in ("children_left", "children_right"))
+    nodes = np.column_stack([joined("feature")[inner], left, right, joined("missing_go_to_left")[inner]])
+    leaves = joined("value")[~inner, 0]
+    tops = np.column_stack([link[roots], np.zeros(len(trees))])
+    return Trees(
+        nodes.astype(np.int32), joined("threshold")[inner], leaves, tops.astype(np.int32), leaves.shape[1], True
+    )

@@ -1,0 +1,99 @@
+"""What must hold for every method in the catalog."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.base import clone
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import featwise as fw
+from featwise.methods.training import learn_steps, train
+from featwise.model.file import save
+from featwise.recipes.build import estimators
+from featwise.recipes.catalog import CATALOG
+from featwise.table import as_table, labelled
+from tests.support import mixed_frame
+
+pytestmark = pytest.mark.filterwarnings("ignore::featwise.errors.FeatwiseWarning")
+STEPS = [key for key, entry in CATALOG.items() if entry.role != "classify"]
+QUICKER = {"forest": "forest(trees=10)", "boosting": "boosting(rounds=20)"}
+
+
+def recipe_of(key):
+    return fw.Recipe.parse(QUICKER.get(key) or CATALOG[key].example or key)
+
+
+def estimator_of(key):
+    return estimators(recipe_of(key))[0]
+
+
+def checked(key):
+    """The checks' tables have no names, so an example's columns a and b are x0 and x1 there."""
+    example = CATALOG[key].example
+    for name, position in (("a", "x0"), ("b", "x1")):
+        example = re.sub(rf"\b{name}\b", position, example)
+    return estimators(fw.Recipe.parse(example))[0] if example else estimator_of(key)
+
+
+@parametrize_with_checks([*map(checked, CATALOG), fw.NoReduction(), fw.Staged(fw.NoReduction(), fw.LDA())])
+def test_scikit_learn_accepts_it(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("key", CATALOG)
+def test_its_line_is_true(key):
+    entry, recipe = CATALOG[key], recipe_of(key)
+    assert getattr(fw, entry.estimator_class.__name__) is entry.estimator_class
+    assert fw.Recipe.parse(str(recipe)) == recipe
+    assert 0 <= entry.cost(100, 10, 2) <= entry.cost(10_000, 100, 2)
+    for name, values in entry.grid.items():
+        assert len({recipe.steps[0].with_parameters(**{name: value}) for value in values}) == len(values)
+
+
+@pytest.mark.parametrize("key", STEPS)
+def test_frames_go_in_and_named_frames_come_out(key):
+    X, y = mixed_frame()
+    method = estimator_of(key).fit(X[:100], y[:100])
+    names = method.get_feature_names_out().tolist()
+    result = method.transform(X[100:])
+    if hasattr(result, "tocsr"):
+        assert result.shape == (20, len(names))
+        return
+    assert result.columns.tolist() == names
+    assert result.index.tolist() == list(range(100, 120))
+    pd.testing.assert_frame_equal(method.transform(X[100:][X.columns[::-1]]), result)
+    pd.testing.assert_frame_equal(method.transform(X[100:105]), result[:5], check_categorical=False)
+    assert method.transform(pl.from_pandas(X[100:])).columns == names
+    as_polars = clone(method).set_output(transform="polars").fit(X[:100], y[:100]).transform(X[100:])
+    assert isinstance(as_polars, pl.DataFrame)
+    assert as_polars.columns == names
+
+
+@pytest.mark.parametrize("key", CATALOG)
+def test_a_saved_model_does_what_the_fitted_one_does(key, tmp_path):
+    X, y = mixed_frame()
+    data = labelled(as_table(X[:100]), y[:100])
+    new = X[100:].assign(colour=["green", None, "red", "blue"] * 5, extra=1).iloc[:, ::-1]
+    path = tmp_path / "model.featwise"
+    if key not in STEPS:
+        fitted = train(estimator_of(key), data)
+        save(fw.Model(data.table.schema, learn_steps(fw.NoReduction(), data)[0], fitted.export(), data.classes), path)
+        np.testing.assert_allclose(fw.load(path).predict_proba(new), fitted.predict_proba(new), atol=1e-9)
+        assert fw.load(path).predict(new).tolist() == fitted.predict(new).tolist()
+        return
+    method = estimator_of(key).learn(data)
+    model = fw.Model(data.table.schema, method.operation_)
+    if not CATALOG[key].savable:
+        with pytest.raises(fw.InputError, match="cannot be saved"):
+            save(model, path)
+        assert not path.exists()
+        return
+    save(model, path)
+    loaded = fw.load(path)
+    result, expected = loaded.transform(new[loaded.features_used]), method.transform(new)
+    if hasattr(result, "tocsr"):
+        result, expected = pd.DataFrame(result.toarray()), pd.DataFrame(expected.toarray())
+    pd.testing.assert_frame_equal(result.astype(object).fillna(-1), expected.astype(object).fillna(-1))

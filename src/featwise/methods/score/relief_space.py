@@ -1,0 +1,127 @@
+"""A table in the form in which Relief's kernels measure it."""
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.kernels.lanes import LANES
+from featwise.kernels.relief_distances import add_nominal_distances, numeric_distances, pack_planes
+from featwise.kernels.relief_neighbours import COLUMN_STEP, add_differences
+
+BLOCK = 4 * LANES
+"""Rows that are scored together. The matrices are padded with rows of zeros to a multiple of it."""
+
+_WORD = 64
+_CELLS_AT_ONCE = 1 << 16
+
+
+class Space:
+    """The ``rows`` of ``values``, with numbers scaled to 0..1 and nominal codes packed into bit planes.
+
+    ``levels`` counts each column's levels, and is 0 for a numeric one. A missing number is stored as 1/2 and adds
+    1/2 to each difference that it takes part in, which gives max(v, 1 − v), and 1 if both are missing.
+    """
+
+    def __init__(self, values: Array, levels: Array, rows: Array) -> None:
+        self.n_rows, self.n_columns = len(rows), len(levels)
+        self.height = _round_up(len(rows), BLOCK)
+        known = values if len(rows) == len(values) else values[rows]
+        low, high = np.fmin.reduce(known).astype(float), np.fmax.reduce(known).astype(float)
+        gappy = np.isnan(known.max(axis=0))
+        useful = (low < high) | (gappy & (low == high))
+        self.numeric = np.flatnonzero(useful & (levels == 0))
+        self._scale(values, rows, low[self.numeric], high[self.numeric], gappy[self.numeric])
+        # Columns share a word only if a missing cell counts the same in them, and best if their codes are as long.
+        nominal = np.flatnonzero(useful & (levels > 1))
+        gaps = gappy[nominal] * (1 - 1 / levels[nominal])
+        order = np.lexsort((high[nominal], gaps))
+        self.nominal = nominal[order]
+        self._pack(values, rows, high[self.nominal], gaps[order])
+
+    def _scale(self, values: Array, rows: Array, low: Array, high: Array, gappy: Array) -> None:
+        width = len(self.numeric)
+        self.numbers = _padded(self.height, width, np.float64)
+        self.offsets = np.zeros(self.height)
+        self.gappy = np.flatnonzero(gappy)
+        self.missing = np.empty((len(rows), len(self.gappy)), bool)
+        span = np.where(low < high, high / 2 - low / 2, 1)  # Halves, since a whole range may overflow.
+        for part in _parts(len(rows), width):
+            cells = np.multiply(_cells(values, rows[part], self.numeric), 0.5, dtype=float)
+            cells -= low / 2
+            cells /= span
+            if len(self.gappy):
+                self.missing[part] = np.isnan(cells[:, self.gappy])
+                self.offsets[part] = self.missing[part].sum(axis=1) / 2
+                np.copyto(cells, 0.5, where=np.isnan(cells))
+            self.numbers[part, :width] = cells
+            self.offsets[part] -= self.numbers[part].sum(axis=1)
+
+    def _pack(self, values: Array, rows: Array, high: Array, gaps: Array) -> None:
+        width = len(self.nominal)
+        self.codes = _padded(self.height, width, np.int32)
+        self.column_gaps = np.zeros((1, self.codes.shape[1]))
+        self.planes = np.empty((self.height, 0), np.int64)
+        if not width:
+            return
+        self.column_gaps[0, :width] = gaps
+        for part in _parts(len(rows), width):
+            self.codes[part, :width] = np.fmax(_cells(values, rows[part], self.nominal), -1)
+        starts = np.flatnonzero((np.arange(width) - np.searchsorted(gaps, gaps)) % _WORD == 0)
+        digits = np.frexp(np.maximum.reduceat(high, starts))[1]
+        self.word_gaps, self.bounds = gaps[starts], np.append(0, np.cumsum(digits + 1, dtype=np.int64))
+        self.planes = np.empty((self.height, self.bounds[-1]), np.int64)
+        pack_planes(self.codes, np.append(starts, width), self.bounds, self.planes)
+
+    @property
+    def effort(self) -> int:
+        """The work of one distance, counted in numeric columns."""
+        return len(self.numeric) + 4 * int(self.planes.shape[1])
+
+    def distances(self, block: Array, first: int, out: Array) -> None:
+        """Write the distances from the rows ``block`` (across) to the rows from ``first`` on (down)."""
+        numeric_distances(self.numbers, len(self.numeric), self.offsets, block, first, out)
+        if len(self.nominal):
+            add_nominal_distances(self.planes, self.bounds, self.word_gaps, block, first, out)
+
+    def new_sums(self) -> tuple[Array, Array]:
+        """Return zeros for :meth:`add` to add to: one for each stored column, and one for each row if needed."""
+        columns = self.numbers.shape[1] + self.codes.shape[1]
+        return np.zeros((1, columns)), np.zeros(self.n_rows if len(self.gappy) else 0)
+
+    def add(self, block: Array, weights: Array, chosen: Array, sums: Array, uses: Array) -> None:
+        """Add the weighted differences between the rows ``block`` and their chosen neighbours."""
+        add_differences(self.numbers, self.codes, self.column_gaps, block, weights, chosen, sums, uses)
+
+    def by_column(self, sums: Array, uses: Array) -> Array:
+        """Return the summed differences in the table's own columns. Constant and empty ones get 0."""
+        totals = np.zeros(self.n_columns)
+        totals[self.numeric] = sums[0, : len(self.numeric)]
+        totals[self.nominal] = sums[0, self.numbers.shape[1] :][: len(self.nominal)]
+        if len(self.gappy):
+            totals[self.numeric[self.gappy]] += np.einsum("i,ij->j", uses, self.missing) / 2
+        return totals
+
+    def fingerprints(self, rng: np.random.Generator) -> Array:
+        """Return a number for each row that depends on its cells, and not on its position."""
+        parts = (matrix[: self.n_rows] for matrix in (self.numbers, self.codes, self.missing))
+        return np.asarray(sum(np.einsum("ij,j->i", part, rng.random(part.shape[1])) for part in parts))
+
+
+def _round_up(count: int, step: int) -> int:
+    return -(-count // step) * step
+
+
+def _padded(height: int, width: int, dtype: type) -> Array:
+    padded = _round_up(width, COLUMN_STEP)
+    # Rows that lie a large power of two apart would compete for the same few lines of the processor's cache.
+    return np.zeros((height, padded + (COLUMN_STEP if padded and padded % 128 == 0 else 0)), dtype)
+
+
+def _parts(n_rows: int, width: int) -> list[slice]:
+    """Cut the rows into runs whose temporary copies fit the cache."""
+    step = max(BLOCK, _CELLS_AT_ONCE // max(width, 1))
+    return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows if width else 0, step)]
+
+
+def _cells(values: Array, rows: Array, columns: Array) -> Array:
+    cells = values[rows]
+    return cells if np.array_equal(columns, np.arange(values.shape[1])) else cells.take(columns, axis=1)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
@@ -21,7 +21,7 @@ from featwise.table import Labelled, Table
 
 def train(model: Any, data: Labelled) -> Classifier:
     """Fit a copy of any classifier or pipeline, and return it with ``scores(table)`` and ``export()``."""
-    trained: Classifier = as_classifier(clone(model)).learn(data)
+    trained: Classifier = clone(as_classifier(model)).learn(data)
     return trained
 
 
@@ -29,6 +29,8 @@ def as_classifier(model: Any) -> Classifier:
     """Return any classifier or pipeline as one that learns from tables."""
     if isinstance(model, Classifier):
         return model
+    if isinstance(model, type) or not hasattr(model, "__sklearn_tags__") or not is_classifier(model):
+        raise InputError(f"Expected a scikit-learn classifier, such as KNN(), but got {model!r}.")
     if isinstance(model, Pipeline) and isinstance(model.steps[0][1], Method | Classifier):
         steps = [step for _, step in model.steps]
         if len(steps) == 1:

@@ -35,7 +35,7 @@ class Boosting(EncodedClassifier):
     n_jobs: int | None = None
 
     weight_power: ClassVar[float] = 1
-    score_power: ClassVar[float] = 0
+    score_power: ClassVar[float] = 0.85
     takes_missing: ClassVar[bool] = True
     takes_sparse: ClassVar[bool] = True
 

@@ -33,7 +33,11 @@ class EncodedClassifier(Classifier):
     weight_power: ClassVar[float] = 0
     """With ``balanced``, a training row's weight is divided by its class's share to this power ..."""
     score_power: ClassVar[float] = 1
-    """... and a class's score by its share to this one."""
+    """... and a class's score by its share to this one.
+
+    Exact probabilities would need one or the other, to the power 1. A learner that fits its training rows closely
+    hardly heeds weights, and a noisy score overshoots when fully divided, so each classifier has its own pair.
+    """
     takes_missing: ClassVar[bool] = False
     takes_sparse: ClassVar[bool] = False
 

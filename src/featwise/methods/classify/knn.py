@@ -1,5 +1,7 @@
 """Nearest neighbours."""
 
+from typing import ClassVar
+
 from featwise.arrays import Array, Matrix
 from featwise.methods.base import check_number, estimator
 from featwise.methods.classify.encoded import DistanceClassifier
@@ -20,6 +22,8 @@ class KNN(DistanceClassifier):
 
     n_neighbors: int = 3
     by_distance: bool = False
+
+    score_power: ClassVar[float] = 0.85
 
     def _fit_numbers(self, matrix: Matrix, y: Array, weights: Array) -> None:
         check_number("n_neighbors", self.n_neighbors, 1, whole=True)

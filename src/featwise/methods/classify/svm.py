@@ -38,7 +38,7 @@ class SVM(DistanceClassifier):
     gamma: float = 1.0
 
     weight_power: ClassVar[float] = 1
-    score_power: ClassVar[float] = 0
+    score_power: ClassVar[float] = 0.4
 
     def _fit_numbers(self, matrix: Matrix, y: Array, weights: Array) -> None:
         check_number("C", self.C, 1e-12)

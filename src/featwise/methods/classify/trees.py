@@ -69,7 +69,7 @@ class Forest(Tree):
     n_jobs: int | None = None
 
     weight_power: ClassVar[float] = 0
-    score_power: ClassVar[float] = 1
+    score_power: ClassVar[float] = 0.85
 
     def _fit_numbers(self, matrix: Matrix, y: Array, weights: Array) -> None:
         check_number("n_trees", self.n_trees, 1, whole=True)

@@ -13,13 +13,15 @@ from featwise.methods.base import Method, check_choice, check_number, estimator
 from featwise.methods.classify.base import Classifier
 from featwise.methods.classify.encoded import MAX_LEVELS
 from featwise.methods.encoding import learn_encoding
+from featwise.methods.extract.discriminant import NonparametricExtractor, ParametricExtractor
+from featwise.methods.extract.pca import PCAExtractor
 from featwise.methods.training import learn_steps, train
 from featwise.model.operation import Operation
 from featwise.model.operations.dynamic import RULES, DynamicVote, LocalErrors, integrate
 from featwise.model.operations.structure import Chain
 from featwise.table import Labelled, Table
 
-_EXTRACTORS: dict[str, Any] = {}
+_EXTRACTORS: dict[str, Any] = {"pca": PCAExtractor, "par": ParametricExtractor, "npar": NonparametricExtractor}
 _FOLDS = 5
 
 
@@ -81,7 +83,7 @@ class DynamicIntegration(Classifier):
         weights = np.ones(len(data)) if data.weights is None else data.weights
         if self.balanced:
             weights = weights / np.bincount(data.y, weights)[data.y]
-        space = _learn_space(self.space, data)
+        space = _learn_space(self.space, data, self.n_jobs)
         wrong = _held_out_errors(members, data, self.random_state, self.n_jobs)
         self.estimators_ = [train(member, data) for member in members]
         self.errors_ = np.average(wrong, axis=0, weights=weights)
@@ -117,12 +119,12 @@ def _held_out_errors(members: list[Any], data: Labelled, seed: int, n_jobs: int 
     return wrong
 
 
-def _learn_space(space: Any, data: Labelled) -> Operation:
+def _learn_space(space: Any, data: Labelled, n_jobs: int | None) -> Operation:
     """Return the map from a row to the plain numbers among which its neighbours are found."""
     if not isinstance(space, Method):
         check_choice("space", space, ["original", *_EXTRACTORS])
         if space == "original":
             return learn_encoding(data.table, max_levels=MAX_LEVELS)
-        space = _EXTRACTORS[space]()
+        space = _EXTRACTORS[space](n_jobs=n_jobs)
     extraction, rows = learn_steps(space, data)
     return Chain((extraction, learn_encoding(rows.table, scale=False, max_levels=MAX_LEVELS)))

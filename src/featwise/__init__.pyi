@@ -4,6 +4,7 @@ from .methods.classify.bayes import NaiveBayes as NaiveBayes
 from .methods.classify.boosting import Boosting as Boosting
 from .methods.classify.combine import Threshold as Threshold
 from .methods.classify.combine import Vote as Vote
+from .methods.classify.dynamic import DynamicIntegration as DynamicIntegration
 from .methods.classify.knn import KNN as KNN
 from .methods.classify.linear import LDA as LDA
 from .methods.classify.linear import Logistic as Logistic
@@ -11,7 +12,14 @@ from .methods.classify.svm import SVM as SVM
 from .methods.classify.trees import Forest as Forest
 from .methods.classify.trees import Tree as Tree
 from .methods.construct.fusion import FeatureFusion as FeatureFusion
+from .methods.extract.discriminant import NonparametricExtractor as NonparametricExtractor
+from .methods.extract.discriminant import ParametricExtractor as ParametricExtractor
+from .methods.extract.pca import PCAExtractor as PCAExtractor
 from .methods.prepare.identity import NoReduction as NoReduction
+from .methods.score.relief import MultiSURF as MultiSURF
+from .methods.score.relief import Relief as Relief
+from .methods.score.relief import ReliefF as ReliefF
+from .methods.score.turf import TuRF as TuRF
 from .methods.select.stability import selection_frequency as selection_frequency
 from .methods.training import Staged as Staged
 from .model.file import load as load

@@ -56,3 +56,20 @@ def sample_rows(y: Array, size: int, seed: int) -> tuple[Array, Array]:
     place = np.arange(len(y)) - np.repeat(np.cumsum(counts) - counts, counts)
     rows = np.sort(by_class[place < np.repeat(quota, counts)])
     return rows, (counts / np.maximum(quota, 1))[y[rows]]
+
+
+def time_folds(times: Array, n_folds: int, gap: float) -> list[Fold]:
+    """Test each of the later stretches of time with the rows that lie more than ``gap`` before it.
+
+    The first third of the rows is never tested, and rows of one moment stay together.
+    """
+    starts = np.unique(np.quantile(times, np.linspace(1 / 3, 1, n_folds, endpoint=False), method="higher"))
+    folds = [
+        (np.flatnonzero(times < start - gap), np.flatnonzero((times >= start) & (times < end)))
+        for start, end in zip(starts, [*starts[1:], np.inf], strict=True)
+    ]
+    if not (folds := [fold for fold in folds if len(fold[0])]):
+        raise InputError(
+            "No rows lie before the others by more than the gap. Check the time column, or shorten the gap."
+        )
+    return folds

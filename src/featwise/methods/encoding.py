@@ -16,6 +16,14 @@ def learn_encoding(
     gives z-scores (divisor n; a constant column becomes 0), ``impute`` puts the mean in place of a missing number,
     and ``flag_missing`` adds an indicator of that. Every input column has at least one output column, in order.
     """
+    key = "encoding", scale, impute, flag_missing and table.has_missing, max_levels if table.schema.categories else None
+    if key not in table.learned:
+        table.learned[key] = _learn_encoding(table, scale, impute, flag_missing, max_levels)
+    encoding: Encode = table.learned[key]
+    return encoding
+
+
+def _learn_encoding(table: Table, scale: bool, impute: bool, flag_missing: bool, max_levels: int | None) -> Encode:
     values = table.dense()
     width = table.schema.width
     origins, levels = np.arange(width), np.full(width, NUMBER)

@@ -61,7 +61,10 @@ class Selector(Method, SelectorMixin):
 
     def _learn(self, data: Labelled) -> Operation:
         request = self._request(data.table.schema)
-        self.support_ = request.columns(self._select(data, request))
+        return self._take(request, self._select(data, request))
+
+    def _take(self, request: Request, units: Array) -> Operation:
+        self.support_ = request.columns(units)
         return TakeColumns(np.flatnonzero(self.support_))
 
     def _request(self, schema: Schema) -> Request:

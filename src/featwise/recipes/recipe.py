@@ -7,7 +7,7 @@ from typing import Any
 
 from featwise.errors import InputError, unknown
 from featwise.recipes import syntax
-from featwise.recipes.catalog import Entry, lookup
+from featwise.recipes.catalog import OWN, Entry, lookup
 
 NO_STEP = "none"
 _NOT_IN_RECIPES = {"n_jobs", "random_state", "categorical_features", "checkpoint", "progress", "callback"}
@@ -34,6 +34,16 @@ class Step:
     def value(self, name: str) -> Any:
         """Return a parameter's value, given or default."""
         return self.parameters.get(name, defaults(self.key)[name])
+
+    @property
+    def selects(self) -> bool:
+        return self.entry.role in ("rank", "select") and "k" in defaults(self.key)
+
+    @property
+    def count(self) -> int | None:
+        """The number of features that a selector or an extractor is told to give, if it is told one."""
+        count = self.value("k") if self.entry.role != "classify" and "k" in defaults(self.key) else None
+        return count if isinstance(count, int) else None
 
     def with_parameters(self, **changes: Any) -> "Step":
         return make_step(self.key, {**self.parameters, **changes}, self.nested)
@@ -110,6 +120,8 @@ class Recipe:
 def defaults(key: str) -> dict[str, Any]:
     """Return the parameters that a recipe can give a method, by their names there, with their defaults."""
     entry = lookup(key)
+    if entry is OWN:
+        return {}
     short = {long: alias for alias, long in entry.aliases.items()}
     hidden = _NOT_IN_RECIPES | {entry.nested, *entry.fixed}
     parameters = inspect.signature(entry.estimator_class).parameters

@@ -44,6 +44,15 @@ class Table:
         with np.errstate(over="ignore", invalid="ignore"):  # A sum is the quickest way to rule them out.
             return not np.isfinite(cells.sum()) and not np.isfinite(cells).all()
 
+    @cached_property
+    def learned(self) -> dict[Any, Any]:
+        """What was learned from these very rows, kept so that several methods can share it."""
+        return {}
+
+    @property
+    def nbytes(self) -> int:
+        return int(self.values.data.nbytes * 2 if self.is_sparse else self.values.nbytes)
+
     def dense(self) -> Array:
         """Return the values as a NumPy array, refusing a sparse table that is too large for it."""
         if not self.is_sparse:

@@ -1,13 +1,15 @@
 """Selection by one score per column."""
 
+from copy import copy
 from dataclasses import field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.methods.base import estimator
 from featwise.methods.selector import Request, Selector
+from featwise.model.operation import mask_of
 from featwise.table import Labelled
 
 
@@ -38,11 +40,25 @@ class Ranker(Selector):
         order = np.argsort(-self.scores_, kind="stable")
         self.ranking_ = np.empty_like(order)
         self.ranking_[order] = np.arange(1, len(order) + 1)
+        return self._best_units(request)
+
+    def reselected(self, n_features_to_select: Any) -> Self:
+        """Return a fitted copy that keeps another number of features, without scoring them again."""
+        other = copy(self)
+        other.n_features_to_select = n_features_to_select
+        request = other._request(self.schema_)
+        other.operation_ = other._take(request, other._best_units(request))
+        return other
+
+    def _best_units(self, request: Request) -> Array:
         # A unit stands where its best column does, behind the units that must be kept.
-        places = np.full(request.n_units, len(order))
+        width = len(self.ranking_)
+        places = np.full(request.n_units, width)
         np.minimum.at(places, request.unit_of, self.ranking_)
-        places[request.kept] = 0
         count = request.least
         if request.least < request.most:
-            count = int(np.clip(len(np.union1d(request.unit_of[self._relevant()], request.kept)), count, request.most))
+            relevant = np.union1d(request.unit_of[self._relevant()], request.kept)
+            places[~mask_of(relevant, request.n_units)] += width
+            count = int(np.clip(len(relevant), request.least, request.most))
+        places[request.kept] = 0
         return np.argsort(places, kind="stable")[:count]

@@ -1,0 +1,180 @@
+"""Trying recipes on shared folds, and dropping the clear losers on the way."""
+
+import time
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.evaluation.bootstrap import Bootstrap, Draws
+from featwise.evaluation.calibration import fit_calibration
+from featwise.evaluation.metrics import Metric
+from featwise.model.operations.scores import Calibrate
+from featwise.recipes.recipe import Recipe
+from featwise.recipes.sizing import cost
+from featwise.table import Schema, Table
+from featwise.trials.trial import Bench, Trial, combined, members_of
+from featwise.trials.workers import Workers
+
+Progress = Callable[[str, int, int], None]
+"""Told the stage, the work done in it, and its total."""
+
+_ROWS_TO_JUDGE = 150
+_CHEAP_SECONDS = 0.03
+"""Dropping a candidate favours those that were lucky so far, so cheap ones always finish."""
+_SURE = 0.95
+
+
+@dataclass
+class Clock:
+    """Whether a run must end now, and why: it is past its ``deadline``, or was interrupted."""
+
+    deadline: float = np.inf
+    stopped: str | None = None
+
+    def is_up(self) -> bool:
+        if self.stopped is None and time.monotonic() > self.deadline:
+            self.stopped = "budget"
+        return self.stopped is not None
+
+
+class Race:
+    """The trials of every recipe entered so far. Recipes are only ever compared on the same folds."""
+
+    def __init__(
+        self,
+        bench: Bench,
+        metric: Metric,
+        workers: Workers,
+        clock: Clock | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self.bench, self.data, self.metric = bench, bench.data, metric
+        self.trials: dict[Recipe, list[Trial]] = {}
+        self.failed: dict[Recipe, str] = {}
+        self.n_folds = len(bench.folds)
+        """How many folds make a finisher: all, unless the race was cut short before anyone had them."""
+        self._workers, self._clock, self._progress = workers, clock or Clock(), progress
+        self._bootstraps: dict[int, Bootstrap] = {}
+        self._draws: dict[tuple[Recipe, int], Draws] = {}
+
+    @property
+    def finishers(self) -> list[Recipe]:
+        return [r for r, trials in self.trials.items() if len(trials) >= self.n_folds and r not in self.failed]
+
+    def leaders(self) -> list[Recipe]:
+        """Return the finishers, best first; of equals, the one entered first."""
+        return sorted(self.finishers, key=lambda recipe: -round(self.draws(recipe).score, 9))
+
+    def cost(self, recipe: Recipe) -> float:
+        """Return the estimated seconds of one of a recipe's trials."""
+        table, rows = self.data.table, len(self.bench.folds[-1][0])
+        width = table.values.nnz / len(table) if table.is_sparse else table.schema.width
+        return cost(recipe, rows, width + np.clip(table.schema.levels - 2, 0, 100).sum(), self.data.n_classes)
+
+    def run(self, stage: str, recipes: Iterable[Recipe], spared: Sequence[Recipe] = ()) -> None:
+        """Take recipes through the folds. Those in ``spared`` finish even if they are losing."""
+        running = [r for r in dict.fromkeys(recipes) if r not in self.failed and r not in self.finishers]
+        done, total = 0, len(running) * self.n_folds
+        for first in range(0, self.n_folds, 2):  # Two folds at a time keep two threads off the same shared step.
+            end = min(first + 2, self.n_folds)
+            tasks = [(f, r) for r in running for f in range(max(first, len(self.trials.setdefault(r, []))), end)]
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    self._collect(tasks, lambda count, done=done: self._report(stage, done + count, total))
+            except KeyboardInterrupt:
+                if not any(trials and r not in self.failed for r, trials in self.trials.items()):
+                    raise
+                self._clock.stopped = "interrupt"
+            if self._clock.stopped:
+                self._settle()
+                return
+            running = [r for r in running if r not in self.failed]
+            running = [r for r in running if r in spared or not self._is_losing(r, end)]
+            done = total - len(running) * (self.n_folds - end)
+
+    def _collect(self, tasks: list[tuple[int, Recipe]], report: Callable[[int], None]) -> None:
+        if self._out_of_time():
+            return
+        with closing(cast(Any, self._workers.run(self.bench, tasks))) as results:
+            for count, ((_, recipe), trial) in enumerate(zip(tasks, results, strict=True), 1):
+                if trial.error:
+                    self.failed[recipe] = trial.error
+                elif recipe not in self.failed:
+                    self.trials[recipe].append(trial)
+                report(count)
+                if self._out_of_time():
+                    return
+
+    def _out_of_time(self) -> bool:
+        """There must be some result to return, however small the budget."""
+        return any(trials and r not in self.failed for r, trials in self.trials.items()) and self._clock.is_up()
+
+    def _report(self, stage: str, done: int, total: int) -> None:
+        if self._progress:
+            self._progress(stage, done, total)
+
+    def _settle(self) -> None:
+        """After a cut, compare on as many folds as at least half of those that got furthest have."""
+        if len(self.finishers) < 2:
+            counts = sorted(len(trials) for r, trials in self.trials.items() if trials and r not in self.failed)
+            self.n_folds = counts[max(0, len(counts) // 2 - 1) if len(counts) < 3 else len(counts) // 2]
+
+    def _is_losing(self, recipe: Recipe, n_folds: int) -> bool:
+        if n_folds == self.n_folds or self.cost(recipe) < _CHEAP_SECONDS:
+            return False
+        if len(np.unique(self.rows(n_folds))) < _ROWS_TO_JUDGE:
+            return False
+        rivals = [r for r, trials in self.trials.items() if len(trials) >= n_folds and r not in self.failed]
+        leader = max((self.draws(rival, n_folds) for rival in rivals), key=lambda draws: draws.score)
+        return bool((self.draws(recipe, n_folds).drawn < leader.drawn).mean() >= _SURE)
+
+    def rows(self, n_folds: int | None = None) -> Array:
+        """Return the row behind each out-of-fold prediction."""
+        return np.concatenate([test for _, test in self.bench.folds[: n_folds or self.n_folds]])
+
+    def trials_of(self, recipe: Recipe, n_folds: int | None = None) -> list[Trial]:
+        """Return the trials of a recipe that ran, or of a vote or threshold of such."""
+        if members := members_of(recipe):
+            folds = zip(*(self.trials_of(member, n_folds) for member in members), strict=True)
+            return [combined(recipe.steps[0], trials, self.data) for trials in folds]
+        return self.trials[recipe][: n_folds or self.n_folds]
+
+    def scores(self, recipe: Recipe, n_folds: int | None = None) -> Array:
+        """Return a recipe's out-of-fold class scores."""
+        return np.vstack([trial.scores for trial in self.trials_of(recipe, n_folds)])
+
+    def bootstrap(self, n_folds: int | None = None) -> Bootstrap:
+        n_folds = n_folds or self.n_folds
+        if n_folds not in self._bootstraps:
+            self._bootstraps[n_folds] = Bootstrap(self.data, self.rows(n_folds), self.metric, self.bench.seed)
+        return self._bootstraps[n_folds]
+
+    def draws(self, recipe: Recipe, n_folds: int | None = None) -> Draws:
+        key = recipe, n_folds or self.n_folds
+        if key not in self._draws:
+            scores = self.scores(*key)
+            if self.metric.name == "log_loss":
+                scores = self._cross_calibrated(scores, key[1])
+            self._draws[key] = self.bootstrap(key[1]).draws(scores)
+        return self._draws[key]
+
+    def calibration(self, recipe: Recipe) -> Calibrate:
+        """Return what turns a recipe's scores into probabilities, learned from its out-of-fold scores."""
+        bootstrap = self.bootstrap()
+        return Calibrate(*fit_calibration(bootstrap.y, self.scores(recipe), bootstrap.weights))
+
+    def _cross_calibrated(self, scores: Array, n_folds: int) -> Array:
+        """Calibrate each half of the rows by the other: log loss is that of the model's probabilities."""
+        bootstrap, rows = self.bootstrap(n_folds), self.rows(n_folds)
+        units = rows if self.data.groups is None else self.data.groups[rows]
+        half = np.random.default_rng(0).permutation(units.max() + 1)[units] % 2 == 0
+        result = scores.copy()
+        for part in (half, ~half) if 0 < half.sum() < len(half) else ():
+            calibrate = Calibrate(*fit_calibration(bootstrap.y[~part], scores[~part], bootstrap.weights[~part]))
+            result[part] = calibrate.compute(Table(scores[part], Schema(scores.shape[1])))
+        return result

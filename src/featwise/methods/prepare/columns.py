@@ -1,0 +1,77 @@
+"""Steps that work on some of the columns, and hand the others on as they are."""
+
+from dataclasses import KW_ONLY
+from typing import Any
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.errors import InputError, listed
+from featwise.methods.base import Method, estimator
+from featwise.model.operation import mask_of
+from featwise.table import Labelled, Schema, Table
+
+MAX_LEVELS = 20
+"""Where columns are predicted or clustered, only this many levels of a nominal column get an indicator."""
+
+
+@estimator
+class ColumnStep(Method):
+    """A method that needs no labels, and works on ``columns``: names, positions or a mask.
+
+    The default is every column of the kind that the method suits.
+    """
+
+    _: KW_ONLY
+    columns: Any = None
+
+    target = "none"
+
+    def _chosen(self, schema: Schema, default: Array) -> Array:
+        """Return the positions of ``columns``, or of those in the mask ``default``, in the table's order."""
+        return np.flatnonzero(default if self.columns is None else mask_of(schema.find(self.columns), schema.width))
+
+    def _numeric(self, schema: Schema) -> Array:
+        """Return the positions of ``columns``, which must hold numbers. Dates count only if they are named."""
+        chosen = self._chosen(schema, ~schema.nominal & ~date_mask(schema))
+        check_numeric(schema, chosen, type(self).__name__)
+        return chosen
+
+
+@estimator
+class RowFilter(ColumnStep):
+    """A step that may leave out training rows. New rows are never left out."""
+
+    def kept_rows(self, table: Table) -> Array:
+        """Return the mask of the rows that the next step learns from, given those that this one learned from."""
+        raise NotImplementedError
+
+    def training_rows(self, data: Labelled) -> Labelled:
+        kept = self.kept_rows(data.table)
+        if not kept.any():
+            raise InputError(f"{type(self).__name__} would drop all {len(data):,} rows. Name fewer columns.")
+        return super().training_rows(data if kept.all() else data.rows(kept))
+
+
+def check_numeric(schema: Schema, columns: Array, owner: str) -> None:
+    if nominal := [repr(schema.names[j]) for j in columns[schema.nominal[columns]].tolist()]:
+        raise InputError(f"{owner} needs numbers, but there are categories in {listed(nominal)}. Name other columns.")
+
+
+def values_of(data: Labelled, columns: Array) -> Array:
+    """Return the dense values of columns in ascending order, without a copy if they are all the columns."""
+    table = data.table
+    return (table if len(columns) == table.schema.width else table.take(columns)).dense()
+
+
+def sample_rows(n: int, most: int, random_state: int | None) -> Array | slice:
+    """Return every row, or a random ``most`` of them in their order."""
+    return slice(None) if n <= most else np.sort(np.random.default_rng(random_state).choice(n, most, replace=False))
+
+
+def date_mask(schema: Schema) -> Array:
+    return mask_of(np.array(list(schema.dates), np.intp), schema.width)
+
+
+def text_mask(schema: Schema) -> Array:
+    return mask_of(np.array(list(schema.text), np.intp), schema.width)

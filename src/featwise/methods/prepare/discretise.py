@@ -1,0 +1,89 @@
+"""Cutting numeric columns into intervals without looking at the labels."""
+
+import numpy as np
+from sklearn.preprocessing import KBinsDiscretizer
+
+from featwise.arrays import Array
+from featwise.methods.base import check_choice, check_number, estimator
+from featwise.methods.prepare.columns import ColumnStep, values_of
+from featwise.methods.prepare.normalise import extremes
+from featwise.methods.prepare.order import SortedColumns, midway
+from featwise.model.operation import Operation
+from featwise.model.operations.bins import Bins
+from featwise.table import Labelled
+
+MAX_BINS = 1000
+
+
+@estimator
+class BinDiscretizer(ColumnStep):
+    """Turn numeric columns into nominal ones whose levels are intervals, such as ``(2, 5]``.
+
+    A value on a cut falls in the lower interval, the outer intervals are unbounded, and missing cells stay missing.
+
+    Parameters
+    ----------
+    n_bins : int
+        A column with few distinct values may get fewer.
+    strategy : "depth", "width" or "kmeans"
+        Equal numbers of rows, with equal values in one bin and cuts midway between bins; equal widths; or the
+        one-dimensional k-means of scikit-learn's ``KBinsDiscretizer``.
+    columns : names, positions or a mask
+        The default is every numeric column.
+
+    Attributes
+    ----------
+    cuts_ : each cut column's name, and its cuts
+
+    Examples
+    --------
+    >>> from featwise import BinDiscretizer
+    >>> BinDiscretizer(2).fit([[1], [2], [4], [9]]).transform([[0], [5]]).tolist()
+    [['<= 3'], ['> 3']]
+    """
+
+    n_bins: int = 5
+    strategy: str = "depth"
+
+    def _learn(self, data: Labelled) -> Operation:
+        check_number("n_bins", self.n_bins, 2, MAX_BINS, whole=True)
+        check_choice("strategy", self.strategy, _STRATEGIES)
+        schema = data.table.schema
+        columns = self._numeric(schema)
+        points = _STRATEGIES[self.strategy](values_of(data, columns), self.n_bins)
+        kept = np.isfinite(points)
+        kept[:, 1:] &= points[:, 1:] > points[:, :-1]
+        bins = Bins(columns, kept.sum(axis=1), points[kept])
+        self.cuts_ = {schema.names[j]: cuts for j, cuts in bins.by_column().items()}
+        return bins
+
+
+# Each returns a row of ascending cuts per column. A cut that repeats or is not finite stands for none.
+
+
+def _equal_depth(values: Array, n_bins: int) -> Array:
+    order = SortedColumns.of(values)
+    return order.cuts(order.equal_depth(n_bins)[:, 1:-1])
+
+
+def _equal_width(values: Array, n_bins: int) -> Array:
+    least, most = (end[:, None] for end in extremes(values))
+    return np.where(most > least, least + (most - least) * np.arange(1, n_bins) / n_bins, np.nan)
+
+
+def _kmeans(values: Array, n_bins: int) -> Array:
+    points = np.full((values.shape[1], n_bins - 1), np.nan)
+    for row, column in zip(points, values.T, strict=True):
+        known = column[~np.isnan(column)].astype(np.float64)
+        distinct = np.unique(known)
+        cuts = midway(distinct[:-1], distinct[1:])
+        if len(distinct) > n_bins:
+            # scikit-learn merges bins narrower than 1e-8, whatever the column's unit.
+            origin, unit = distinct[0], (distinct[-1] - distinct[0]) / 1e6
+            binner = KBinsDiscretizer(n_bins, encode="ordinal", strategy="kmeans", random_state=0)
+            cuts = origin + unit * binner.fit((known[:, None] - origin) / unit).bin_edges_[0][1:-1]
+        row[: len(cuts)] = cuts
+    return points
+
+
+_STRATEGIES = {"depth": _equal_depth, "width": _equal_width, "kmeans": _kmeans}

@@ -1,0 +1,42 @@
+"""Merging each group of rows into one."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from featwise.arrays import Array
+from featwise.table import Labelled, Table
+
+STATISTICS = ("mean", "sum", "min", "max", "median", "count", "first", "last", "mode")
+
+
+def summarise(values: Array, group: Array, statistic: str, weights: Array | None = None) -> Array:
+    """Return a statistic of each column's known cells, for the groups 0, 1, ... Only the mean uses ``weights``."""
+    if statistic == "mode":
+        return np.column_stack([_modes(column, group) for column in values.T])
+    if statistic == "mean" and weights is not None:
+        total = summarise(np.where(np.isnan(values), 0, weights[:, None]), group, "sum")
+        weighted = summarise(values * weights[:, None], group, "sum")
+        return np.divide(weighted, total, out=summarise(values, group, "mean").copy(), where=total > 0)
+    grouped: Any = pd.DataFrame(values, dtype=np.float64, copy=False).groupby(group)
+    # The sum of no known values is missing, not 0.
+    return np.asarray((grouped.sum(min_count=1) if statistic == "sum" else grouped.agg(statistic)), np.float64)
+
+
+def merged(data: Labelled, group: Array, table: Table, weights: Array | None) -> Labelled:
+    """Label one row per group with the group's most frequent class, or its mean target."""
+    y = summarise(data.y[:, None], group, "mode" if data.n_classes else "mean")[:, 0].astype(data.y.dtype)
+    groups = None if data.groups is None else data.groups[np.unique(group, return_index=True)[1]]
+    return Labelled(table, y, data.classes, weights, groups)
+
+
+def _modes(column: Array, group: Array) -> Array:
+    """Return each group's most frequent known value, the lowest on ties."""
+    codes, found = pd.factorize(column, sort=True)
+    pairs, counts = np.unique((group * len(found) + codes)[codes >= 0], return_counts=True)
+    owners, values = np.divmod(pairs[np.argsort(-counts, kind="stable")], max(len(found), 1))
+    owners, best = np.unique(owners, return_index=True)
+    modes = np.full(group.max() + 1, np.nan)
+    modes[owners] = found[values[best]]
+    return modes

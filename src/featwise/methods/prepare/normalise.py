@@ -1,0 +1,88 @@
+"""Putting numeric columns on a common scale."""
+
+from typing import Any
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.errors import InputError
+from featwise.methods.base import check_number, estimator
+from featwise.methods.encoding import column_moments
+from featwise.methods.prepare.columns import ColumnStep, values_of
+from featwise.model.operation import Operation
+from featwise.model.operations.cells import Rescale
+from featwise.table import Labelled
+
+
+@estimator
+class ZScoreNormaliser(ColumnStep):
+    """Subtract each numeric column's mean and divide by its standard deviation (divisor n), as ``StandardScaler`` does.
+
+    Missing cells stay missing, a constant column becomes 0, and the other columns pass unchanged.
+
+    Parameters
+    ----------
+    columns : names, positions or a mask
+        The default is every numeric column.
+
+    Examples
+    --------
+    >>> from featwise import ZScoreNormaliser
+    >>> ZScoreNormaliser().fit_transform([[10], [30]]).tolist()
+    [[-1.0], [1.0]]
+    """
+
+    def _learn(self, data: Labelled) -> Operation:
+        columns = self._numeric(data.table.schema)
+        mean, spread = known_moments(values_of(data, columns), data.table.has_missing)
+        return Rescale(columns, mean, np.where(spread > 0, spread, 1), 0.0, 1.0)
+
+
+@estimator
+class MinMaxNormaliser(ColumnStep):
+    """Map each numeric column's least and greatest training values to the ends of a range, as ``MinMaxScaler`` does.
+
+    New values may leave the range. Missing cells stay missing, and the other columns pass unchanged.
+
+    Parameters
+    ----------
+    feature_range : (low, high)
+    columns : names, positions or a mask
+        The default is every numeric column.
+
+    Examples
+    --------
+    >>> from featwise import MinMaxNormaliser
+    >>> MinMaxNormaliser().fit([[10], [30]]).transform([[15], [40]]).tolist()
+    [[0.25], [1.5]]
+    """
+
+    feature_range: Any = (0, 1)
+
+    def _learn(self, data: Labelled) -> Operation:
+        low, high = self._ends()
+        columns = self._numeric(data.table.schema)
+        least, most = extremes(values_of(data, columns))
+        return Rescale(columns, np.nan_to_num(least), np.where(most > least, most - least, 1), low, high - low)
+
+    def _ends(self) -> tuple[float, float]:
+        ends = self.feature_range
+        if isinstance(ends, list | tuple) and len(ends) == 2:
+            for end in ends:
+                check_number("Each end of feature_range", end, -1e300, 1e300)
+            if ends[0] < ends[1]:
+                return float(ends[0]), float(ends[1])
+        raise InputError(f"feature_range must be a low and a higher number, such as [0, 1], not {ends!r}.")
+
+
+def known_moments(values: Array, has_missing: bool) -> tuple[Array, Array]:
+    """Return the mean and standard deviation (divisor n) of each column's known cells; 0 and 0 if there are none."""
+    mean, spread = column_moments(values, has_missing)
+    if has_missing:
+        spread *= np.sqrt(len(values) / np.maximum(len(values) - np.isnan(values).sum(axis=0), 1))
+    return mean, spread
+
+
+def extremes(values: Array) -> tuple[Array, Array]:
+    """Return each column's least and greatest known value; NaN if there is none."""
+    return np.fmin.reduce(values, axis=0).astype(np.float64), np.fmax.reduce(values, axis=0).astype(np.float64)

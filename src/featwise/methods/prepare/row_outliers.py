@@ -1,0 +1,262 @@
+"""Rows that lie far from the others: by a fitted ellipsoid, by distance, or by clustering."""
+
+import warnings
+from dataclasses import KW_ONLY
+from typing import Any
+
+import numpy as np
+from scipy.special import chdtri
+from sklearn.covariance import MinCovDet
+from sklearn.neighbors import LocalOutlierFactor
+
+from featwise.arrays import Array, Matrix
+from featwise.errors import InputError, warn
+from featwise.kernels.neighbours import nearest
+from featwise.methods.base import check_number, estimator
+from featwise.methods.encoding import learn_encoding
+from featwise.methods.prepare.centres import kmeans
+from featwise.methods.prepare.columns import sample_rows
+from featwise.methods.prepare.outliers import OutlierStep, fences, finds_nothing
+from featwise.model.operation import Operation
+from featwise.model.operations.affine import Affine
+from featwise.model.operations.outliers import VERDICT, FarFrom, InStrayCluster, kth_distance
+from featwise.model.operations.structure import Chain
+from featwise.table import Schema, Table
+
+_MAX_ELLIPSOID_COLUMNS = 200
+
+
+@estimator
+class RowOutlierStep(OutlierStep):
+    """A search for outlying rows among z-scores, with the mean in place of a missing cell.
+
+    A subclass supplies ``_judge``. It learns from a random ``max_rows`` rows at most, and judges all of them.
+    """
+
+    _: KW_ONLY
+    max_rows: int = 20_000
+    random_state: int | None = 0
+
+    def _judge(self, rows: Array) -> tuple[Operation, Array | None]:
+        """Return the test, and the mask of the outliers among ``rows`` if that is at hand."""
+        raise NotImplementedError
+
+    def _test(self, table: Table) -> tuple[Operation, Array | None]:
+        check_number("max_rows", self.max_rows, 3, whole=True)
+        if len(table) < 3 or not table.schema.width:
+            return finds_nothing(table)
+        encoding = learn_encoding(table)
+        sample = sample_rows(len(table), self.max_rows, self.random_state)
+        rows = encoding.compute(table.rows(sample))
+        if not np.ptp(rows, axis=0).any():
+            return finds_nothing(table)
+        judge, found = self._judge(rows)
+        test = Chain((encoding, judge))
+        if len(rows) < len(table):
+            warn(f"Outliers are judged against {len(rows):,} of the {len(table):,} rows. Raise max_rows to use more.")
+            if found is not None:
+                sampled, found = found, test.apply(table).dense()[:, 0] > 0
+                found[sample] = sampled
+        return test, found
+
+
+@estimator
+class EllipsoidOutliers(RowOutlierStep):
+    """Find rows whose robust Mahalanobis distance a normal sample would reach with a probability below ``level``.
+
+    The ellipsoid is the minimum covariance determinant estimate (Rousseeuw and Van Driessen 1999) behind
+    scikit-learn's ``EllipticEnvelope``. It needs twice as many rows as columns, and at most 200 columns.
+
+    Parameters
+    ----------
+    level : float
+    action, columns, max_rows : as in every search for outliers
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featwise import EllipsoidOutliers
+    >>> X = np.random.default_rng(0).normal(size=(200, 2)) @ [[1, 1], [0, 0.1]]
+    >>> EllipsoidOutliers().fit(X).transform([[1, 1], [1, -1]])[:, 2].tolist()
+    [0.0, 1.0]
+    """
+
+    level: float = 0.001
+
+    def _judge(self, rows: Array) -> tuple[Operation, None]:
+        check_number("level", self.level, 1e-12, 0.5)
+        n, width = rows.shape
+        if width > min(n / 2, _MAX_ELLIPSOID_COLUMNS):
+            raise InputError(
+                f"An ellipsoid needs twice as many rows as columns, and at most {_MAX_ELLIPSOID_COLUMNS} columns; "
+                f"the table has {n:,} × {width:,}. Name fewer columns, or use outliers_distance."
+            )
+        sphere = _whitening(np.atleast_2d(np.cov(rows.T)))  # Without the directions of collinear columns.
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                fit = MinCovDet(random_state=self.random_state).fit(rows @ sphere)
+            weights = _whitening(fit.covariance_)
+            if not weights.size:
+                raise ValueError("no spread")
+        except ValueError as error:
+            raise InputError("Most rows are equal, so no ellipsoid fits them. Use outliers_distance.") from error
+        limit = float(np.sqrt(chdtri(weights.shape[1], self.level)))
+        standardise = Affine(sphere @ weights, -fit.location_ @ weights)
+        return Chain((standardise, FarFrom(np.zeros((1, weights.shape[1])), 1, limit))), None
+
+
+def _whitening(covariance: Array) -> Array:
+    variances, axes = np.linalg.eigh(covariance)
+    real = variances > max(1e-12 * variances.max(), 1e-24)
+    return np.asarray(axes[:, real] / np.sqrt(variances[real]))
+
+
+@estimator
+class DistanceOutliers(RowOutlierStep):
+    """Find rows whose ``n_neighbors``-th neighbour is farther than Q3 + ``threshold`` IQR of the training distances.
+
+    Parameters
+    ----------
+    n_neighbors : int
+    threshold : float
+    action, columns, max_rows : as in every search for outliers
+
+    Examples
+    --------
+    >>> from featwise import DistanceOutliers
+    >>> DistanceOutliers(2).fit([[0], [1], [3], [4], [6], [7], [90]]).outliers_.nonzero()[0].tolist()
+    [6]
+    """
+
+    n_neighbors: int = 5
+    threshold: float = 3
+
+    def _judge(self, rows: Array) -> tuple[Operation, Array]:
+        check_number("n_neighbors", self.n_neighbors, 1, 1000, whole=True)
+        check_number("threshold", self.threshold, 0, 1e6)
+        k = min(int(self.n_neighbors), len(rows) - 1)
+        distances = kth_distance(rows, rows, k, skip_itself=True)
+        limit = _far(distances, self.threshold)
+        return FarFrom(rows, k, limit, skip_itself=True), distances > limit
+
+
+def _far(distances: Array, reach: float) -> float:
+    """Return the upper fence, raised by a hair so that rounding cannot part distances that are equal."""
+    return float(fences(distances[:, None], reach)[1][0]) * (1 + 1e-6) + 1e-12
+
+
+@estimator
+class LocalOutliers(RowOutlierStep):
+    """Find rows whose local outlier factor (Breunig et al. 2000) exceeds ``threshold``, by ``LocalOutlierFactor``.
+
+    A model file cannot hold this step.
+
+    Parameters
+    ----------
+    n_neighbors : int
+    threshold : float
+    action, columns, max_rows : as in every search for outliers
+
+    Examples
+    --------
+    >>> from featwise import LocalOutliers
+    >>> LocalOutliers(3).fit([[0], [1], [3], [4], [6], [7], [90]]).outliers_.nonzero()[0].tolist()
+    [6]
+    """
+
+    n_neighbors: int = 20
+    threshold: float = 1.5
+
+    def _judge(self, rows: Array) -> tuple[Operation, Array]:
+        check_number("n_neighbors", self.n_neighbors, 1, 1000, whole=True)
+        check_number("threshold", self.threshold, 1, 1e6)
+        # Repeated rows would have an infinite density, and make outliers of all their neighbours.
+        distinct, which = np.unique(rows, axis=0, return_inverse=True)
+        model = LocalOutlierFactor(min(self.n_neighbors, len(distinct) - 1), novelty=True).fit(distinct)
+        return LocalFactorAbove(model, self.threshold), -model.negative_outlier_factor_[which.ravel()] > self.threshold
+
+
+class LocalFactorAbove(Operation):
+    """scikit-learn's fitted model. It has no kind, since a model file cannot hold it."""
+
+    model: Any
+    limit: float
+
+    def output(self, schema: Schema) -> Schema:
+        return VERDICT
+
+    def compute(self, table: Table) -> Matrix:
+        return (-self.model.score_samples(table.dense()) > self.limit).astype(np.float32)[:, None]
+
+
+@estimator
+class DBSCANOutliers(RowOutlierStep):
+    """Find the rows that DBSCAN (Ester et al. 1996) calls noise: those farther than ``eps`` from every core row.
+
+    The clusters themselves are never built, so memory does not grow with ``eps``.
+
+    Parameters
+    ----------
+    eps : float
+        In z-scores. The default is Q3 + 1.5 IQR of the radii that would make each row a core row.
+    min_samples : int
+        A core row has this many rows within ``eps``, counting itself.
+    action, columns, max_rows : as in every search for outliers
+
+    Examples
+    --------
+    >>> from featwise import DBSCANOutliers
+    >>> DBSCANOutliers(min_samples=3).fit([[0], [1], [3], [4], [6], [7], [90]]).outliers_.nonzero()[0].tolist()
+    [6]
+    """
+
+    eps: float | None = None
+    min_samples: int = 5
+
+    def _judge(self, rows: Array) -> tuple[Operation, Array]:
+        check_number("min_samples", self.min_samples, 2, 1000, whole=True)
+        if self.eps is not None:
+            check_number("eps", self.eps, 1e-12, 1e12)
+        radii = kth_distance(rows, rows, min(int(self.min_samples), len(rows)), skip_itself=False)
+        eps = _far(radii, 1.5) if self.eps is None else float(self.eps)
+        core = radii <= eps
+        if not core.any():
+            raise InputError(f"With eps={eps:g} every row is noise. Raise it above {radii.min():.3g}, or leave it out.")
+        noise = ~core
+        noise[~core] = kth_distance(rows[~core], rows[core], 1, skip_itself=False) > eps
+        return FarFrom(rows[core], 1, eps), noise
+
+
+@estimator
+class KMeansOutliers(RowOutlierStep):
+    """Find the rows of k-means clusters that hold under ``share`` of the rows and lie unusually far from the others.
+
+    Far means that the nearest large cluster's centre is beyond Q3 + 3 IQR of the distances from the large clusters'
+    rows to their own centres. A new row is an outlier if its nearest centre is such a cluster's.
+
+    Parameters
+    ----------
+    n_clusters : int
+    share : float
+    action, columns, max_rows : as in every search for outliers
+
+    Examples
+    --------
+    >>> from featwise import KMeansOutliers
+    >>> KMeansOutliers(3).fit([[i] for i in range(99)] + [[900]]).outliers_.nonzero()[0].tolist()
+    [99]
+    """
+
+    n_clusters: int = 8
+    share: float = 0.02
+
+    def _judge(self, rows: Array) -> tuple[Operation, Array]:
+        check_number("n_clusters", self.n_clusters, 1, 1000, whole=True)
+        check_number("share", self.share, 0, 0.5)
+        centres = kmeans(rows, self.n_clusters, self.random_state).cluster_centers_
+        cluster, squared = (part[:, 0] for part in nearest(rows, centres, 1))
+        sizes = np.bincount(cluster, minlength=len(centres))
+        large = sizes >= min(self.share * len(rows), sizes.max())
+        limit = _far(np.sqrt(squared[large[cluster]]), 3)
+        stray = kth_distance(centres, centres[large], 1, skip_itself=False) > limit
+        return InStrayCluster(centres, stray), stray[cluster]

@@ -1,0 +1,124 @@
+"""What extractors share: how many features to keep, their loadings, and the way back."""
+
+from contextlib import nullcontext
+from dataclasses import KW_ONLY
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted, check_random_state
+
+from featwise.arrays import Array
+from featwise.errors import InputError, warn
+from featwise.kernels.threads import single_threaded
+from featwise.methods.base import Method, check_number, estimator
+from featwise.methods.extract.eigen import count_for_share, signs
+from featwise.model.operation import Operation
+from featwise.model.operations.affine import Affine
+from featwise.model.operations.encode import Encode
+from featwise.model.operations.structure import Chain
+from featwise.table import Labelled, Schema, Table, conform
+from featwise.table.frames import like
+
+_FEWEST_PER_CLASS = 50
+
+
+@estimator
+class Extractor(Method):
+    """A method that makes new features in order of strength, and keeps the leading ones.
+
+    Parameters
+    ----------
+    n_components : int, optional
+        How many to keep. It overrides ``threshold``.
+    threshold : float
+        Keep the fewest that reach this share of the total strength.
+    """
+
+    n_components: int | None = None
+    _: KW_ONLY
+    threshold: float = 0.95
+    n_jobs: int | None = None
+
+    target: ClassVar[Literal["none", "classes", "any"]] = "none"
+
+    def _fit(self, data: Labelled) -> None:
+        if self.n_components is not None:
+            check_number("n_components (for a share, use threshold)", self.n_components, 1, whole=True)
+        check_number("threshold", self.threshold, 0, 1)
+        with single_threaded() if self.n_jobs == 1 else nullcontext():
+            super()._fit(data)
+
+    def _count(self, strengths: Array, total: float | None = None) -> int:
+        """Return how many of the descending ``strengths`` to keep."""
+        if self.n_components is None:
+            return count_for_share(strengths, self.threshold, total)
+        if self.n_components > len(strengths):
+            warn(f"n_components is {self.n_components}, but these rows give only {len(strengths)}. All are kept.")
+        return min(int(self.n_components), len(strengths))
+
+
+class Loadings:
+    """A linear extractor's ``components_``, one row per feature, over the columns of its ``encoding_``."""
+
+    schema_: Schema
+    operation_: Operation
+    encoding_: Encode
+    components_: Array
+    n_components_: int
+
+    @property
+    def loadings_(self) -> Any:
+        """A pandas frame of the weight of each input column (a row) in each new feature (a column)."""
+        check_is_fitted(self)
+        return pd.DataFrame(self.components_.T, list(self._encoded().names), list(self._made().names))
+
+    def _encoded(self) -> Schema:
+        return self.encoding_.output(self.schema_)
+
+    def _made(self) -> Schema:
+        return self.operation_.output(self.schema_).take(range(self.n_components_))
+
+    def _project(self, encoding: Encode, components: Array, prefix: str) -> Operation:
+        """Store the components, their largest loadings positive. With none, the one feature is 0 in every row."""
+        if not len(components):
+            components = np.zeros((1, len(encoding.origins)))
+        components *= signs(components)[:, None]
+        self.encoding_, self.components_, self.n_components_ = encoding, components, len(components)
+        return Chain((encoding, Affine(components.T, np.zeros(len(components)), prefix)))
+
+
+class Reconstruction(Loadings):
+    """A linear extractor whose features can be turned back into the columns that they came from."""
+
+    def _restore(self, features: Array) -> Array:
+        """Return the encoded columns, given the features."""
+        return np.asarray(features @ self.components_)
+
+    def inverse_transform(self, X: Any) -> Any:
+        """Return the nearest rows that the features ``X`` can describe, in the original units.
+
+        A nominal column comes back as its indicators, each near 1 where the row has that level.
+        """
+        check_is_fitted(self)
+        made = self.operation_.output(self.schema_)
+        features = conform(X, made, f"{type(self).__name__}.inverse_transform", np.arange(self.n_components_))
+        gain = self.encoding_.gain
+        spread = np.divide(1, gain, out=np.zeros_like(gain), where=gain != 0)
+        return like(Table(self._restore(features.dense()) * spread + self.encoding_.center, self._encoded()), X)
+
+
+def sample_rows(y: Array, most: int | None, seed: Any, what: str) -> Array | None:
+    """Return about ``most`` random rows, with every class among them, or None if there are no more than that."""
+    if most is None:
+        return None
+    check_number("max_samples", most, 2, whole=True)
+    if len(y) <= most:
+        return None
+    warn(f"{what} a random {most:,} of the {len(y):,} rows. Raise max_samples to use more.")
+    order = check_random_state(seed).permutation(len(y))
+    order = order[np.argsort(y[order], kind="stable")]
+    sizes = np.bincount(y)
+    quotas = np.maximum(sizes * most // len(y), min(_FEWEST_PER_CLASS, most))
+    places = np.arange(len(y)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return np.sort(order[places < quotas[y[order]]])

@@ -1,19 +1,34 @@
 """The flags that say how to read a file, and the one call that does."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
+
+from featwise.errors import warn
+from featwise.files.options import Dialect, Options
 
 if TYPE_CHECKING:
+    from featwise.files.read import Dataset
     from featwise.table import Table
 
+_FLAGS = Parameter(name="*", group=Group("Reading the file", sort_key=1), negative_iterable="", show_default=False)
 
-@Parameter(name="*")
+File = Annotated[
+    str, Parameter(allow_leading_hyphen=True, help="CSV, Excel, Parquet, ARFF or svmlight file; - for standard input.")
+]
+
+
+@_FLAGS
 @dataclass(kw_only=True)
-class Reading:
-    target: str | None = None
-    """Column of labels: a name, or a position from 1. The default is the last column."""
+class Reading(Options):
+    """The flags of a command that learns from a file."""
+
+
+@_FLAGS
+@dataclass(kw_only=True)
+class Rereading(Dialect):
+    """The flags of a command that reads a file for a model, which knows the columns."""
 
 
 def read(file: str, reading: Reading, *, labels: bool = True) -> tuple["Table", Any]:
@@ -21,4 +36,18 @@ def read(file: str, reading: Reading, *, labels: bool = True) -> tuple["Table", 
 
     With ``labels=False`` no column is taken for the target unless ``--target`` names one; then the labels are None.
     """
-    raise NotImplementedError
+    data = read_all(file, reading, labels=labels)
+    if data.weights is not None:
+        warn("This command does not use the file's row weights.")
+    return data.table, data.y
+
+
+def read_all(file: str, reading: Reading, *, labels: bool = True) -> "Dataset":
+    """Do as :func:`read`, but also return the row weights and the names of the ignored columns."""
+    from featwise.files.read import read_dataset
+
+    data = read_dataset(file, reading, labels=labels)
+    if reading.target is None and data.y is not None:
+        place = "last" if data.y.name == data.columns[-1] else "first"
+        warn(f"The target is the {place} column, {data.y.name} (--target).")
+    return data

@@ -1,0 +1,82 @@
+"""Telling a file's format from its content."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, get_args, get_origin, get_type_hints
+
+from featwise.errors import InputError, unknown
+from featwise.files.options import Dialect
+from featwise.files.source import Expected, Source
+from featwise.files.text import TextFile
+from featwise.files.unpack import first_bytes, plain_file
+
+_MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
+_ARFF = re.compile(r"^[ \t]*@(relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
+_SVMLIGHT = re.compile(r"([^\s:;|]+[ \t]+)?(qid:\d+[ \t]+)?(\d+:[-+.\w]+([ \t]+|$))+")
+_CLOCK = re.compile(r"(\S+\s+)?\d\d?:[0-5]\d")
+_HEAD_LENGTH = 1 << 18
+
+
+@contextmanager
+def open_source(path: str | os.PathLike[str], dialect: Dialect, expected: Expected) -> Iterator[Source]:
+    _check_choices(dialect)
+    with plain_file(os.fspath(path)) as plain:
+        yield _open(plain, dialect, expected)
+
+
+def _open(path: Path, dialect: Dialect, expected: Expected) -> Source:
+    start = first_bytes(path)
+    kind = dialect.format or _MAGIC.get(start[:4])
+    if dialect.sheet is not None and kind != "excel":
+        raise InputError("The file is not a workbook, so it has no sheets. Leave out --sheet.")
+    if kind == "parquet":
+        from featwise.files.parquet import Parquet
+
+        return Parquet(path)
+    if kind == "excel":
+        from featwise.files.excel import open_sheet
+
+        return open_sheet(path, dialect, expected)
+    text = TextFile(path, dialect.encoding)
+    with text.open() as file:
+        head = file.read(_HEAD_LENGTH)
+    if not head.strip():
+        raise InputError("The file is empty. It should hold a table with one row per example.")
+    kind = kind or _text_format(head)
+    if kind == "arff":
+        from featwise.files.arff import Arff
+
+        return Arff(text)
+    if kind == "svmlight":
+        from featwise.files.svmlight import Svmlight
+
+        return Svmlight(text)
+    from featwise.files.delimited import open_delimited
+
+    return open_delimited(text, dialect, expected)
+
+
+def _text_format(head: str) -> str:
+    if len(re.findall("[\x00-\x08\x0e-\x1a]", head)) > len(head) / 20:
+        raise InputError("The file is not a table in a known format. If it is text, give its --encoding.")
+    if re.match(r'\s*(\[\s*[{\[]|\{\s*"|<[?!]|<html|%PDF)', head, re.IGNORECASE):
+        raise InputError("The file looks like JSON, XML, HTML or PDF. Save the table as CSV, Excel or Parquet.")
+    lines = [line for line in map(str.strip, head.split("\n")) if line and line[0] not in "%#"][:50]
+    if lines and _ARFF.match(lines[0]):
+        return "arff"
+    rows = [line[:1000].partition("#")[0].strip() for line in lines]
+    rows = [row.rpartition(" ")[0] if len(row) > 990 else row for row in rows if len(row.split()) > 1]
+    sparse = sum(bool(_SVMLIGHT.fullmatch(row)) for row in rows) > len(rows) / 2
+    return "svmlight" if sparse and not all(_CLOCK.fullmatch(row) for row in rows[1:] or rows) else "csv"
+
+
+def _check_choices(dialect: Dialect) -> None:
+    for name, hint in get_type_hints(Dialect).items():
+        choices = [choice for part in get_args(hint) if get_origin(part) is Literal for choice in get_args(part)]
+        if choices and getattr(dialect, name) not in (None, *choices):
+            raise unknown(name, getattr(dialect, name), choices)
+    if dialect.skip is not None and dialect.skip < 0:
+        raise InputError(f"--skip counts rows, so it cannot be {dialect.skip}.")

@@ -1,0 +1,175 @@
+"""The table inside a sheet or a delimited file, without what people write around it."""
+
+import re
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pyarrow.compute as pc
+
+from featwise.arrays import Array
+from featwise.errors import InputError, warn
+from featwise.files.layout import Row, filled, find_layout, is_value
+from featwise.files.limits import check_columns
+from featwise.files.numbers import is_missing
+from featwise.files.options import Dialect
+from featwise.files.source import Expected, Source, TextBlock, column_names, mask, unnamed
+from featwise.files.spelling import clean
+
+_HEAD_ROWS = 200
+_HEAD_CELLS = 100_000
+_FOOT_ROWS = 20
+_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt|totale|totaal|合计|合計|итого)\W*", re.IGNORECASE)
+_SUMMARY = re.compile(r"(total .*|mean|average|avg|median|min|max|count|std|sd)\W*", re.IGNORECASE)
+
+
+class Grid(Source):
+    def __init__(
+        self, read: Callable[[], Iterator[TextBlock]], dialect: Dialect, expected: Expected, separator: str | None
+    ) -> None:
+        self._read, self._all_rows, self._every_row = read, dialect.all_rows, expected.every_row
+        self.separator = separator
+        block = next(read())
+        check_columns(block.lengths.max())
+        self.rows = len(block)
+        places = np.flatnonzero(~_blank(block))
+        places = places[places >= (dialect.skip or 0)][: min(_HEAD_ROWS, max(12, _HEAD_CELLS // block.lengths.max()))]
+        if not len(places):
+            raise InputError("The file is empty. It should hold a table with one row per example.")
+        rows = [block.row(i) for i in places]
+        layout = find_layout(rows, dialect.header, dialect.skip is not None, expected.names)
+        top = layout.first if layout.header is None else layout.header
+        if top:
+            warn(f"Skipped {places[top]:,} row(s) above the table, from {_shown(rows[0])} on (--skip).")
+        first = top + 1 if dialect.all_rows and layout.header is not None else layout.first
+        if first > top + 1:
+            warn(f"Skipped a row of units below the column names: {_shown(rows[top + 1])} (--all-rows).")
+        self._start = places[top] if layout.header is None else places[first - 1] + 1
+        self._header = None if layout.header is None else rows[top]
+        self.named = self._header is not None
+        if layout.doubtful:
+            warn(f"Taking {_shown(rows[top])} for the column names (--no-header).")
+        if not self.named and dialect.header is None:
+            warn("The file has no header, so its columns are called column_1, column_2 and so on (--header).")
+        super().__init__(self._find_columns(block.rows(slice(self._start, None)), rows[first:], expected))
+
+    def _find_columns(self, block: TextBlock, rows: list[Row], expected: Expected) -> tuple[str, ...]:
+        """Return the names, leaving out empty margins on either side."""
+
+        def empty(j: int) -> bool:
+            return not _written(block.cells(np.array([j]))).any()
+
+        usual = int(np.bincount([len(row) for row in rows] or [0]).argmax())
+        self._margin = 0
+        if self._header is None:
+            while usual > 1 and usual not in expected.widths and empty(usual - 1):
+                usual -= 1
+            return tuple(map(unnamed, range(usual)))
+        names = [clean(name) for name in self._header]
+        names[0] = names[0].removeprefix("# ")
+        if len(rows) > 1 and all(len(row) == len(names) + 1 for row in rows) and not empty(len(names)):
+            warn("The header is one name short, so the first column is taken to hold row names.")
+            names.insert(0, "")
+        while len(names) > 1 and not names[-1] and empty(len(names) - 1):
+            names.pop()
+        while not names[self._margin] and self._margin < len(names) - 1 and empty(self._margin):
+            self._margin += 1
+        return column_names(names[self._margin :])
+
+    def blocks(self) -> Iterator[TextBlock]:
+        """Yield each block once the next is known, since the last one may end in totals and footnotes."""
+        raw = self._read()
+        held, done = next(raw).rows(slice(self._start, None)), self._start
+        for block in raw:
+            if len(block) <= _FOOT_ROWS and len(held) > _FOOT_ROWS:
+                held = held.join(block)
+                continue
+            yield from self._examples(held, done)
+            held, done = block, done + len(held)
+        yield from self._examples(held.rows(slice(self._end(held))), done)
+
+    def _examples(self, block: TextBlock, done: int) -> Iterator[TextBlock]:
+        width = self._margin + len(self.names)
+        blank = _blank(block)
+        self._check_lengths(block, ~blank, width, done)
+        keep = ~blank | (self._every_row & (block.lengths >= width) & (self.separator is not None))
+        if self._header and (repeats := _rows_like(block, self._header)):
+            warn("Skipped the column names where they are repeated among the rows.")
+            keep[repeats] = False
+        if keep.any():
+            yield TextBlock(block.values, block.starts[keep] + self._margin, block.lengths[keep] - self._margin)
+
+    def _check_lengths(self, block: TextBlock, rows: Array, width: int, done: int) -> None:
+        """Refuse rows whose cells may be in the wrong columns."""
+        long = np.flatnonzero(block.lengths > width)
+        rest = TextBlock(block.values, block.starts[long] + width, block.lengths[long] - width)
+        wrong = long[~_blank(rest)]
+        short = np.flatnonzero(rows & (block.lengths < width))
+        # Some programs leave out the empty cells at the end of every row; one short row is damage.
+        if not len(wrong) and (len(short) == 1 or self.separator == " "):
+            wrong = short
+        if len(wrong):
+            i = wrong[0]
+            cut = i == len(block) - 1 and block.lengths[i] < width
+            remedy = "The file looks truncated." if cut else "Correct the row, or check --separator and --skip."
+            raise InputError(
+                f"Row {done + i + 1:,} has {block.lengths[i]:,} cell(s), but the table has {width:,} columns: "
+                f"{_shown(block.row(i))}. {remedy}"
+            )
+        if len(short):
+            warn("Some rows have fewer cells than the header. Their last columns are taken to be empty.")
+
+    def _end(self, block: TextBlock) -> int:
+        """Return where the examples end in the last block."""
+        blank = _blank(block)
+        written = np.flatnonzero(~blank)
+        end, skipped = len(written), None
+        while not self._all_rows and end > max(1, len(written) - _FOOT_ROWS):
+            i = written[end - 1]
+            row = block.row(i)
+            if not _is_total(row, block) and not self._is_footnote(row, blank[max(0, i - 3) : i].any()):
+                break
+            end, skipped = end - 1, row
+        if skipped:
+            warn(f"Skipped {len(written) - end} row(s) below the table, from {_shown(skipped)} on (--all-rows).")
+        return int(written[end - 1]) + 1 if end else 0
+
+    def _is_footnote(self, row: Row, set_apart: bool) -> bool:
+        text = row[self._margin] if len(row) > self._margin else row[0]
+        if len(self.names) < 2 or filled(row) > 1 or not text or is_value(text):
+            return False
+        prose = " " in text or not text[0].isalnum()
+        return (len(row) == 1 and prose) or (len(self.names) > 2 and (set_apart or (prose and ":" in text)))
+
+
+def _is_total(row: Row, block: TextBlock) -> bool:
+    j, word = next((j, cell) for j, cell in enumerate(row) if cell)
+    if not _TOTAL.fullmatch(word) and not (_SUMMARY.fullmatch(word) and "" in row[j:]):
+        return False
+    only_numbers = all(is_missing(cell) or is_value(cell) for cell in row[j + 1 :])
+    return only_numbers and np.count_nonzero(mask(pc.equal(block.cells(np.array([j])), word))) <= 1
+
+
+def _written(cells: object) -> Array:
+    return mask(pc.not_equal(pc.utf8_trim(cells, " \t\xa0\0\x1a"), ""))
+
+
+def _blank(block: TextBlock) -> Array:
+    """Return a mask of the rows with nothing in them. Only those whose first cell is empty need a closer look."""
+    blank = ~_written(block.cells(np.zeros(1, np.intp)))
+    if (block.lengths[blank] > 1).any():
+        before = np.r_[0, np.cumsum(_written(block.values))]
+        blank &= before[block.starts + block.lengths] == before[block.starts]
+    return blank
+
+
+def _rows_like(block: TextBlock, row: Row) -> list[int]:
+    last = np.array([len(row) - 1])
+    if all(map(is_value, row)) or len(row) < 2:
+        return []
+    same = mask(pc.equal(block.cells(last), row[-1])) & mask(pc.equal(block.cells(0 * last), row[0]))
+    return [i for i in np.flatnonzero(same).tolist() if block.row(i) == row]
+
+
+def _shown(row: Row) -> str:
+    text = ", ".join(cell for cell in row[:20] if cell)
+    return repr(text if len(text) <= 40 else text[:37] + "...")

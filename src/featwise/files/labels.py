@@ -1,0 +1,67 @@
+"""The target column: labels as the user wrote them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from featwise.arrays import Array
+from featwise.errors import InputError, listed, warn
+from featwise.files.categories import Coded
+from featwise.files.numbers import is_missing, looks_like_code, parse_numbers
+from featwise.files.options import Options
+
+_MOST_SPELLED_NUMBERS = 20
+
+
+def read_labels(
+    column: Coded, name: str, options: Options, declared: Sequence[str], as_text: bool
+) -> tuple[Any, Array]:
+    """Return the labels as a pandas column, and a mask of the rows that have one."""
+    column = column.cleaned(options.missing)
+    numbers, odd = parse_numbers(pa.array(column.texts, pa.string()), options.decimal == "comma")
+    # Among numbers NA can only be a gap, but one number beside None or - is a pair of classes.
+    numeric = not as_text and not declared and not odd.any() and np.count_nonzero(~np.isnan(numbers)) > 1
+    if numeric and not looks_like_code(pa.array(column.texts)).any():
+        labels = _numbers(column, numbers)
+    else:
+        column = column.renamed(lambda text: None if numeric and is_missing(text) else text)
+        labels = _words(column, name, options.exact or bool(declared), declared)
+    known = np.asarray(labels.notna())
+    if not known.any():
+        raise InputError(f"The target {name!r} is empty in every row. Name the column of labels with --target.")
+    if not known.all():
+        warn(f"Left out {np.count_nonzero(~known):,} of {len(known):,} rows, which have no label in {name}.")
+    labels = labels[known].reset_index(drop=True).rename(name)
+    return labels.astype(np.int64) if labels.dtype == "Int64" else labels, known
+
+
+def _numbers(column: Coded, numbers: Array) -> Any:
+    """Return numbers where that keeps their spelling or they are measurements, and text such as ``+1`` otherwise."""
+    present = ~np.isnan(numbers)
+    found = numbers[present]
+    whole = bool((np.abs(found) < 2**53).all() and (found == np.round(found)).all())
+    texts = [text for text, given in zip(column.texts, present, strict=True) if given]
+    if whole and texts == [str(int(value)) for value in found]:
+        return pd.Series(column.values(numbers)).astype("Int64")
+    if len(found) > _MOST_SPELLED_NUMBERS or (not whole and len(found) > max(2, len(column.codes) / 5)):
+        return pd.Series(column.values(numbers))
+    value_of = dict(zip(texts, found.tolist(), strict=True))
+    usual = {value_of[texts[i]]: texts[i] for i in np.argsort(column.counts[present], kind="stable")}
+    return _categorical(column.renamed(lambda text: usual[value_of[text]] if text in value_of else None))
+
+
+def _words(column: Coded, name: str, exact: bool, declared: Sequence[str]) -> Any:
+    if not exact:
+        column, slips = column.merged()
+        if slips:
+            warn(f"Labels merged in {name}: {listed(f'{a!r} into {b!r}' for a, b in slips.items())} (--exact).")
+    if not declared and (gaps := [text for text in column.texts if text.lower() in ("na", "n/a", "nan", "null")]):
+        warn(f"{gaps[0]!r} in {name} is taken as a class. If it means no label, give --missing {gaps[0]}.")
+    return _categorical(column.renamed(lambda text: text, [text for text in declared if text in set(column.texts)]))
+
+
+def _categorical(column: Coded) -> Any:
+    return pd.Series(pd.Categorical.from_codes(column.codes, list(column.texts)))

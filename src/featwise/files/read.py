@@ -1,0 +1,115 @@
+"""Reading a labelled table from a file of any format."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.errors import InputError
+from featwise.files.columns import find_column, find_columns
+from featwise.files.formats import open_source
+from featwise.files.infer import build_table, scan
+from featwise.files.labels import read_labels
+from featwise.files.options import Options
+from featwise.files.source import Expected, Kind, Source
+from featwise.table import Table, as_table
+from featwise.table.frames import to_pandas
+
+_LISTS = ("ignore", "numeric", "categorical", "text", "date", "missing")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """All that a file gives. Rows without a label are left out of every part."""
+
+    table: Table
+    y: Any
+    """The labels as a named pandas column, or ``None``."""
+    weights: Array | None
+    """Row weights, which ARFF files may have."""
+    ignored: tuple[str, ...]
+    columns: tuple[str, ...]
+    """The names of all the file's columns, in its order."""
+
+
+def read_table(path: str | os.PathLike[str], target: str | int | None = None, **options: Any) -> tuple[Any, Any]:
+    """Read delimited text, Excel, Parquet, ARFF or svmlight into a pandas frame of features and a column of labels.
+
+    The content decides the format, and each guess that matters is given as a ``FeatwiseWarning``. Nominal columns are
+    categorical, free text is ``str``, dates are datetimes, and a sparse file gives sparse columns. Rows without a
+    label are left out. The row weights of an ARFF file are in ``X.attrs["weights"]``.
+
+    Parameters
+    ----------
+    path : str or path
+        The file, which may be compressed.
+    target : str or int, optional
+        The column of labels: a name, or a position from 1. The default is the last column.
+    **options
+        The command line's flags: ``ignore``, ``numeric``, ``categorical``, ``text``, ``date``, ``missing``,
+        ``format``, ``sheet``, ``encoding``, ``separator``, ``quote``, ``header``, ``skip``, ``all_rows``,
+        ``decimal``, ``date_order`` and ``exact``.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from featwise import read_table
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "pets.csv")
+    ...     _ = path.write_text("kind,weight\\ncat,4.5\\ndog,21\\n")
+    ...     X, y = read_table(path, target="kind")
+    >>> X["weight"].tolist(), y.tolist()
+    ([4.5, 21.0], ['cat', 'dog'])
+    """
+    for name in options.keys() & _LISTS:
+        given = options[name]
+        options[name] = [str(given)] if isinstance(given, str | int | float) else list(map(str, given or ()))
+    if options.get("sheet") is not None:
+        options["sheet"] = str(options["sheet"])
+    data = read_dataset(path, Options(target=None if target is None else str(target), **options))
+    X = to_pandas(data.table)
+    if data.weights is not None:
+        X.attrs["weights"] = tuple(data.weights.tolist())
+    return X, data.y
+
+
+def read_dataset(path: str | os.PathLike[str], options: Options, *, labels: bool = True) -> Dataset:
+    """Read a file. With ``labels=False`` it has a target only if ``options`` names one or its format has one."""
+    known = [options.target] if options.target and not options.target.isdigit() else []
+    with open_source(path, options, Expected(known)) as source:
+        target = _target(source, options, labels)
+        ignored = np.setdiff1d(find_columns(options.ignore, source.names), target)
+        features = np.delete(np.arange(len(source.names)), [*ignored, *target])
+        if not len(features):
+            advice = "Ignore fewer columns." if len(ignored) else "Check the file and its --separator."
+            raise InputError(f"The table has no column of features. {advice}")
+        kinds = _kinds(source, options)
+        as_text = bool(target) and kinds[target[0]] in (Kind.CATEGORICAL, Kind.TEXT)
+        kinds[target] = Kind.STRING
+        found = scan(source, np.sort(np.r_[features, target].astype(np.intp)), kinds, options)
+    y, keep = None, np.ones(found.rows, bool)
+    for j in target:
+        y, keep = read_labels(found.texts.pop(j), source.names[j], options, source.levels.get(j, ()), as_text)
+    table = as_table(build_table(found, source, features, kinds, keep, options))
+    weights = None if found.weights is None else found.weights[keep]
+    return Dataset(table, y, weights, tuple(source.names[j] for j in ignored), source.names)
+
+
+def _target(source: Source, options: Options, labels: bool) -> list[int]:
+    """Return the target's position, or nothing."""
+    if options.target is not None:
+        return [find_column(options.target, source.names, "target")]
+    return [source.target % len(source.names)] if labels or source.target >= 0 else []
+
+
+def _kinds(source: Source, options: Options) -> Array:
+    kinds = source.kinds.copy()
+    said = np.zeros(len(kinds), bool)
+    for kind in (Kind.NUMERIC, Kind.CATEGORICAL, Kind.TEXT, Kind.DATE):
+        columns = find_columns(getattr(options, kind.name.lower()), source.names)
+        if len(twice := columns[said[columns]]):
+            raise InputError(f"Column {source.names[twice[0]]!r} is given two kinds. Choose one.")
+        kinds[columns], said[columns] = kind, True
+    return kinds

@@ -1,0 +1,150 @@
+"""Writing tables: whole or not at all, and with no cell that a spreadsheet would run as a formula."""
+
+import gzip
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from featwise.atomic import replacing
+from featwise.errors import InputError
+from featwise.files.source import Cells
+from featwise.files.spelling import FORMULA_START
+from featwise.table.schema import distinct
+
+Place = str | os.PathLike[str] | None
+
+_HARMLESS = r"^([-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?|[-+]+)$"
+_NOT_WRITTEN = (".xlsx", ".xls", ".xlsb", ".ods", ".arff", ".json", ".zip", ".bz2", ".xz", ".featwise")
+_SLICE_CELLS = 2_000_000
+
+
+def check_output(output: Place, *inputs: Place) -> None:
+    """Refuse an output that is one of the inputs, under whatever name. Call this before the work."""
+    if output is None or not Path(output).is_file():
+        return
+    for given in inputs:
+        if given is not None and _is_same(Path(output), os.fspath(given)):
+            raise InputError(f"Writing {output} would overwrite the input. Give the output another name.")
+
+
+def write_table(frame: Any, path: Place) -> None:
+    """Write a pandas frame without its index: as CSV, or by the extension as TSV or Parquet. ``None`` prints it."""
+    with table_writer(path) as write:
+        write(frame)
+
+
+@contextmanager
+def table_writer(path: Place) -> Iterator[Callable[[Any], None]]:
+    """Yield a function that adds a frame's rows to the output, as :func:`write_table` would write them."""
+    with ExitStack() as stack:
+        if path is None or os.fspath(path) == "-":
+            sys.stdout.flush()
+            yield _in_slices(_text_writer(_print, ","))
+            return
+        name = Path(path).name.lower()
+        suffix = Path(name.removesuffix(".gz")).suffix
+        if suffix in _NOT_WRITTEN:
+            raise InputError(f"Cannot write a table as {suffix}. Name the output .csv, .tsv or .parquet.")
+        draft = stack.enter_context(replacing(path))
+        file = stack.enter_context(gzip.open(draft, "wb", 6) if name.endswith(".gz") else draft.open("wb"))
+        if suffix in (".parquet", ".pq"):
+            yield _in_slices(_parquet_writer(file, stack))
+        else:
+            yield _in_slices(_text_writer(file.write, "\t" if suffix in (".tsv", ".tab") else ","))
+
+
+def _is_same(output: Path, given: str) -> bool:
+    try:
+        return os.path.samestat(output.stat(), os.fstat(0) if given == "-" else Path(given).expanduser().stat())
+    except OSError:
+        return False
+
+
+def _print(data: bytes) -> None:
+    if hasattr(sys.stdout, "buffer"):
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    else:
+        sys.stdout.write(data.decode())
+
+
+def _in_slices(write: Callable[[Any], None]) -> Callable[[Any], None]:
+    """Hand on a frame as Arrow tables, so that a large or sparse one is never converted whole."""
+
+    def write_frame(frame: Any) -> None:
+        names = list(distinct([str(name) for name in frame.columns]))
+        step = max(200, _SLICE_CELLS // len(names))
+        for start in range(0, max(1, len(frame)), step):
+            write(pa.table([_arrow(column) for _, column in frame.iloc[start : start + step].items()], names))
+
+    return write_frame
+
+
+def _arrow(column: Any) -> Any:
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = column.sparse.to_dense()
+    elif column.dtype == object and pd.api.types.infer_dtype(column).startswith("mixed"):
+        column = column.astype("str")
+    cells = pa.array(column, from_pandas=True)
+    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    if pa.types.is_dictionary(cells.type):  # pandas picks the width of the codes by the levels of each batch.
+        return cells.cast(pa.dictionary(pa.int32(), cells.type.value_type))
+    return cells
+
+
+def _parquet_writer(file: Any, stack: ExitStack) -> Callable[[Any], None]:
+    import pyarrow.parquet as pq
+
+    writer = None
+
+    def write(table: Any) -> None:
+        nonlocal writer
+        writer = writer or stack.enter_context(pq.ParquetWriter(file, table.schema))
+        writer.write_table(table.cast(writer.schema))
+
+    return write
+
+
+def _text_writer(put: Callable[[bytes], object], separator: str) -> Callable[[Any], None]:
+    started = False
+
+    def write(table: Any) -> None:
+        nonlocal started
+        if not started:
+            started = True
+            put((separator.join(_safe(pa.array(table.column_names)).to_pylist()) + "\n").encode())
+        if table.num_rows:
+            empty = '""' if table.num_columns == 1 else ""  # An empty line would not count as a row.
+            columns = [_cells(column.chunk(0)) for column in table.columns]
+            lines = pc.binary_join_element_wise(*columns, separator, null_handling="replace", null_replacement=empty)
+            put(("\n".join(lines.to_pylist()) + "\n").encode())
+
+    return write
+
+
+def _cells(column: Any) -> Cells:
+    kind = column.type
+    if pa.types.is_dictionary(kind):
+        return _cells(column.dictionary).take(column.indices)
+    if pa.types.is_boolean(kind):
+        return pc.if_else(column, "True", "False")
+    text = column.cast(pa.string())
+    if pa.types.is_timestamp(kind):
+        return pc.replace_substring_regex(text, r"( 00:00:00)?\.0+$| 00:00:00$", "")
+    return text if pa.types.is_floating(kind) or pa.types.is_integer(kind) else _safe(text)
+
+
+def _safe(text: Cells) -> Cells:
+    """Disarm formulas with an apostrophe, and quote what any spreadsheet might cut into cells."""
+    formula = pc.match_substring_regex(text, f"^({FORMULA_START})")
+    formula = pc.and_not(formula, pc.match_substring_regex(text, _HARMLESS))
+    text = pc.if_else(formula, pc.binary_join_element_wise("'", text, ""), text)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(text, '[",;\t\r\n]'), quoted, text)

@@ -1,62 +1,79 @@
 """Relief's distances from a block of rows to the others.
 
-``out[j, b]`` is the distance between row ``first + j`` and the block's row ``b``, so that one vector serves eight
-rows of the block. Both sides of ``out`` are multiples of eight.
+``out[j, b]`` is the distance between row ``first + j`` and the block's row ``b``, so that one vector serves
+several rows of the block. Both sides of ``out`` are multiples of 16.
 """
 
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.kernels.compile import kernel
-from featwise.kernels.lanes import LANES, add, add_product, count_bits, differing, either, larger, load, repeat, store
+from featwise.kernels.lanes import (
+    LANES,
+    LINE,
+    add,
+    add_larger,
+    add_product,
+    add_to,
+    count_bits,
+    differing,
+    either,
+    load,
+    load_line,
+    repeat,
+    store,
+    zero_line,
+)
 
-_STRETCH = 256
-"""Columns summed in one go. Short sums keep rounding errors far below the 9 decimals that decide a tie."""
+GRID = 2**4 * 3**2 * 5**2 * 7 * 11 * 13 * 17
+"""What 1 becomes when scaled numbers are rounded to integers. Counts with a range that divides it stay exact."""
+_STRETCH = 64
+"""Columns summed in one go: no more than uint32 can hold."""
 
 
-@kernel()
+@kernel(inline="always")
 def _panels(matrix: Array, width: int, block: Array, out: Array) -> None:
-    """Lay the block's rows side by side: column ``f`` of its ``q``-th eight rows goes to ``out[q * width + f]``."""
+    """Lay the block's rows side by side, as many as ``out`` is wide. Panel ``q`` begins at ``out[q * width]``."""
     for b in range(len(block)):
+        panel, lane = divmod(b, out.shape[1])
         for f in range(width):
-            out[b // LANES * width + f, b % LANES] = matrix[block[b], f]
+            out[panel * width + f, lane] = matrix[block[b], f]
 
 
 @kernel()
-def numeric_distances(numbers: Array, width: int, offsets: Array, block: Array, first: int, out: Array) -> None:
-    """Write the sum of ``2 * max(a, b)`` over the columns, plus both rows' offsets.
+def numeric_distances(
+    numbers: Array, width: int, offsets: Array, unit: float, block: Array, first: int, out: Array
+) -> None:
+    """Write both rows' offsets plus ``unit * max(a, b)`` for each column. The numbers are float64 or uint32.
 
     Since ``|a - b| = 2 * max(a, b) - a - b``, offsets that hold minus the row sums make this the Manhattan
     distance, at two operations a cell in place of three.
     """
-    panels = np.empty((len(block) // LANES * width, LANES))
+    lanes = LINE // numbers.itemsize
+    panels = np.empty((len(block) // lanes * width, lanes), numbers.dtype)
     _panels(numbers, width, block, panels)
     own = np.empty((1, len(block)))
     for b in range(len(block)):
         own[0, b] = offsets[block[b]]
-    two = repeat(2.0)
     for j in range(0, len(out), 4):
         row = first + j
         for b in range(0, len(block), LANES):
-            panel = b // LANES * width
-            d0 = add(load(own, 0, b), repeat(offsets[row]))
-            d1 = add(load(own, 0, b), repeat(offsets[row + 1]))
-            d2 = add(load(own, 0, b), repeat(offsets[row + 2]))
-            d3 = add(load(own, 0, b), repeat(offsets[row + 3]))
+            for step in range(4):
+                store(out, j + step, b, add(load(own, 0, b), repeat(offsets[row + step])))
+        for panel in range(len(block) // lanes):
             for start in range(0, width, _STRETCH):
-                s0 = s1 = s2 = s3 = repeat(0.0)
+                s0 = s1 = s2 = s3 = zero_line(numbers)
+                # Unsigned, so that Numba adds no test for a negative index.
                 for f in range(np.uint64(start), np.uint64(min(start + _STRETCH, width))):
-                    cells = load(panels, panel + np.int64(f), 0)
-                    s0 = add(s0, larger(cells, repeat(numbers[row, f])))
-                    s1 = add(s1, larger(cells, repeat(numbers[row + 1, f])))
-                    s2 = add(s2, larger(cells, repeat(numbers[row + 2, f])))
-                    s3 = add(s3, larger(cells, repeat(numbers[row + 3, f])))
-                d0, d1 = add_product(d0, two, s0), add_product(d1, two, s1)
-                d2, d3 = add_product(d2, two, s2), add_product(d3, two, s3)
-            store(out, j, b, d0)
-            store(out, j + 1, b, d1)
-            store(out, j + 2, b, d2)
-            store(out, j + 3, b, d3)
+                    cells = load_line(panels, panel * width + np.int64(f), 0)
+                    s0 = add_larger(s0, cells, numbers[row, f])
+                    s1 = add_larger(s1, cells, numbers[row + 1, f])
+                    s2 = add_larger(s2, cells, numbers[row + 2, f])
+                    s3 = add_larger(s3, cells, numbers[row + 3, f])
+                add_to(out, j, panel * lanes, unit, s0)
+                add_to(out, j + 1, panel * lanes, unit, s1)
+                add_to(out, j + 2, panel * lanes, unit, s2)
+                add_to(out, j + 3, panel * lanes, unit, s3)
 
 
 @kernel()

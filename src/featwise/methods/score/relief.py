@@ -13,6 +13,16 @@ from featwise.methods.score.relief_scores import Neighbourhoods
 from featwise.table import Labelled
 
 
+def above_noise(scores: Array) -> Array:
+    """Return the mask of the scores that exceed the spread of the negative ones.
+
+    Their spread, not their depth: in a narrow table all useless columns score well below zero, since they are the
+    only ones in which a row's nearest hits can differ.
+    """
+    negative = scores[scores < 0]
+    return np.asarray(scores > (np.ptp(negative) if len(negative) else 0))
+
+
 @estimator
 class NeighbourRanker(Ranker):
     """What the Relief family shares. A subclass supplies ``_neighbour_count``."""
@@ -37,6 +47,9 @@ class NeighbourRanker(Ranker):
     def _score(self, data: Labelled) -> Array:
         scores, self.n_samples_ = self._score_columns(data, data.table.dense(), data.table.schema.levels)
         return scores
+
+    def _relevant(self) -> Array:
+        return above_noise(self.scores_)
 
     def _score_columns(self, data: Labelled, values: Array, levels: Array, count: int = 0) -> tuple[Array, int]:
         """Return the scores and the number of rows scored, which is ``count`` if given, or else by ``n_samples``."""
@@ -73,7 +86,7 @@ class ReliefF(NeighbourRanker):
     Parameters
     ----------
     n_features_to_select : int, (least, most), "auto" or "all"
-        ``"auto"`` keeps the columns that score further above zero than any scores below it.
+        ``"auto"`` keeps the columns whose scores exceed the spread of the negative scores, which are noise.
     n_neighbors : int
         Neighbours in each class. A smaller class supplies what it has.
     n_samples : int, "auto" or "all"

@@ -1,14 +1,11 @@
 """The scores of ReliefF and MultiSURF, computed block by block."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.kernels.lanes import LANES
-from featwise.kernels.relief_distances import unfold
 from featwise.kernels.relief_neighbours import choose_near, choose_nearest
-from featwise.kernels.threads import imap, map_blocks
+from featwise.kernels.threads import imap
+from featwise.methods.score import relief_symmetry as symmetry
 from featwise.methods.score.relief_space import BLOCK, Space
 
 _MOST_WORK = 3e11
@@ -18,8 +15,6 @@ _LEAST_THREADED_WORK = 3e7
 _TASKS = 64
 _TALL = 100_000
 """Past this many rows blocks are narrow, since each thread holds a block's distances to all rows."""
-_TRIANGLE_ROWS, _TRIANGLE_EFFORT = 5600, 64
-"""Each distance is computed once and kept if that takes under 128 MB and is quicker than computing it twice."""
 
 
 class Neighbourhoods:
@@ -61,29 +56,34 @@ class Neighbourhoods:
             return np.zeros(self.space.n_columns)
         rows, votes = (np.arange(len(self)), self.votes) if n_scored >= len(self) else self._sample(n_scored, rng)
         n_jobs = n_jobs if len(rows) * self._row_work >= _LEAST_THREADED_WORK else 1
-        size = BLOCK if len(self) <= _TALL else LANES
+        totals, doubtful = self._sum_over(rows, votes, False, n_jobs)
+        if doubtful.any():
+            totals += self._sum_over(rows[doubtful], votes[doubtful], True, n_jobs)[0]
+        # Rounding lets equal scores tie, whatever the order in which the rows were added.
+        return np.asarray(totals.round(12) + 0.0)
+
+    def _sum_over(self, rows: Array, votes: Array, exact: bool, n_jobs: int | None) -> tuple[Array, Array]:
+        """Return what ``rows`` add to the scores, and a mask of those left out because they need exact distances."""
+        space, size = self.space, BLOCK if len(self) <= _TALL else BLOCK // 2
         blocks = np.append(rows, np.zeros(-len(rows) % size, rows.dtype)).reshape(-1, size)
         votes = np.append(votes, np.zeros(-len(rows) % size)).reshape(-1, size)
-        measure = self._measurer(blocks, len(rows) == len(self), n_jobs)
+        doubts = np.zeros(len(blocks), np.int64)
+        choose = self._chooser(blocks, votes, len(rows), exact, doubts, n_jobs)
 
-        def score_blocks(indices: Array) -> tuple[Array, Array]:
-            table, chosen = np.empty((self.space.height, size)), np.empty(len(self), np.int64)
-            sums = self.space.new_sums()
-            for index in indices.tolist():
-                measure(index, table)
-                self._choose(blocks[index], votes[index], table, chosen)
-                if (index + 1) * size > len(rows):
-                    chosen &= (1 << len(rows) % size) - 1  # The rest of the last block is padding.
-                self.space.add(blocks[index], table, chosen, *sums)
+        def add_blocks(start: int) -> tuple[Array, Array]:
+            table, chosen = np.empty((space.height, size)), np.empty(len(self), np.int64)
+            sums = space.new_sums()
+            for i in range(start, min(start + step, len(blocks))):
+                choose(i, table, chosen)
+                space.add(blocks[i], table, chosen, *sums)
             return sums
 
-        tasks = np.array_split(np.arange(len(blocks)), min(_TASKS, -(-len(blocks) // 2)))
-        sums, uses = self.space.new_sums()
-        for more_sums, more_uses in imap(score_blocks, tasks, n_jobs):
+        step = max(2, len(blocks) // _TASKS)
+        sums, uses = space.new_sums()
+        for more_sums, more_uses in imap(add_blocks, range(0, len(blocks), step), n_jobs):
             sums += more_sums
             uses += more_uses
-        # Rounding lets equal scores tie, whatever the order in which the rows were added.
-        return np.asarray(self.space.by_column(sums, uses).round(13) + 0.0)
+        return space.by_column(sums, uses), (doubts[:, None] >> np.arange(size) & 1).ravel()[: len(rows)] > 0
 
     def _sample(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Draw rows at even steps through the classes, in an order that comes from the rows' contents."""
@@ -92,23 +92,28 @@ class Neighbourhoods:
         rows, times = np.unique(order[steps], return_counts=True)
         return rows, times / count
 
-    def _measurer(self, blocks: Array, all_rows: bool, n_jobs: int | None) -> Callable[[int, Array], None]:
-        """Return a function that writes a block's distances to all rows, given the block's index."""
-        space = self.space
-        if not all_rows or len(self) > _TRIANGLE_ROWS or space.effort < _TRIANGLE_EFFORT:
-            return lambda index, out: space.distances(blocks[index], 0, out)
-        starts = np.append(0, np.cumsum(np.arange(space.height, 0, -BLOCK)))
-        triangle = np.empty((starts[-1], BLOCK))
-        map_blocks(
-            lambda i, j: space.distances(blocks[i], i * BLOCK, triangle[starts[i] : starts[j]]), len(blocks), 1, n_jobs
-        )
-        return lambda index, out: unfold(triangle, starts, index, out)
+    def _chooser(
+        self, blocks: Array, votes: Array, count: int, exact: bool, doubts: Array, n_jobs: int | None
+    ) -> symmetry.Choose:
+        """Return what chooses neighbours for the first ``count`` rows of ``blocks``, and notes its ``doubts``."""
+        space, size = self.space, blocks.shape[1]
+        symmetric = count == len(self) and symmetry.pays(space)
+        stored = symmetry.measure_once(space, blocks, exact, n_jobs) if symmetric else None
 
-    def _choose(self, block: Array, votes: Array, table: Array, chosen: Array) -> None:
+        def choose(i: int, table: Array, chosen: Array) -> None:
+            if stored:
+                stored(i, table)
+            else:
+                space.distances(blocks[i], 0, table, exact)
+            doubts[i] = self._choose(blocks[i], votes[i], 0.0 if exact else space.error, table, chosen)
+            chosen &= ~doubts[i] & ((1 << min(size, count - i * size)) - 1)
+
+        return symmetry.choose_once(space, choose, self.y, n_jobs) if symmetric and self.k is None else choose
+
+    def _choose(self, block: Array, votes: Array, error: float, table: Array, chosen: Array) -> int:
         hits = np.arange(len(self.priors))[:, None] == self.y[block]
         if self.k is None:
-            choose_near(table, block, self.bounds, np.where(hits, -votes, votes), chosen)
-        else:
-            misses = np.where(hits, 0, self.priors[:, None])
-            shares = (misses / misses.sum(axis=0) - hits) * votes
-            choose_nearest(table, block, self.bounds, shares, self.k, chosen)
+            return choose_near(table, block, self.bounds, np.where(hits, -votes, votes), error, chosen)
+        misses = np.where(hits, 0, self.priors[:, None])
+        shares = (misses / misses.sum(axis=0) - hits) * votes
+        return choose_nearest(table, block, self.bounds, shares, self.k, error, chosen)

@@ -3,13 +3,17 @@
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.kernels.lanes import LANES
-from featwise.kernels.relief_distances import add_nominal_distances, numeric_distances, pack_planes
-from featwise.kernels.relief_neighbours import COLUMN_STEP, add_differences
+from featwise.kernels.lanes import LANES, LINE
+from featwise.kernels.relief_distances import GRID, add_nominal_distances, numeric_distances, pack_planes
+from featwise.kernels.relief_sums import add_differences
 
 BLOCK = 4 * LANES
 """Rows that are scored together. The matrices are padded with rows of zeros to a multiple of it."""
 
+_LEAST_ROUNDED_WIDTH, _LEAST_ROUNDED_ROWS = 32, 400
+"""In a smaller table, distances are too small a part of the work for rounding to pay."""
+_NO_ERROR = 1e-12
+_TIE_MARGIN = 1e-9
 _WORD = 64
 _CELLS_AT_ONCE = 1 << 16
 
@@ -19,6 +23,9 @@ class Space:
 
     ``levels`` counts each column's levels, and is 0 for a numeric one. A missing number is stored as 1/2 and adds
     1/2 to each difference that it takes part in, which gives max(v, 1 − v), and 1 if both are missing.
+
+    A large table also has its numbers rounded to integers, which gives distances three times as fast. ``error`` is the
+    most by which those are off.
     """
 
     def __init__(self, values: Array, levels: Array, rows: Array) -> None:
@@ -30,6 +37,7 @@ class Space:
         useful = (low < high) | (gappy & (low == high))
         self.numeric = np.flatnonzero(useful & (levels == 0))
         self._scale(values, rows, low[self.numeric], high[self.numeric], gappy[self.numeric])
+        self._round()
         # Columns share a word only if a missing cell counts the same in them, and best if their codes are as long.
         nominal = np.flatnonzero(useful & (levels > 1))
         gaps = gappy[nominal] * (1 - 1 / levels[nominal])
@@ -55,6 +63,21 @@ class Space:
             self.numbers[part, :width] = cells
             self.offsets[part] -= self.numbers[part].sum(axis=1)
 
+    def _round(self) -> None:
+        self.rounded, self.error = None, 0.0
+        if len(self.numeric) < _LEAST_ROUNDED_WIDTH or self.n_rows < _LEAST_ROUNDED_ROWS:
+            return
+        self.rounded = _padded(self.height, len(self.numeric), np.uint32)
+        self.rounded_offsets = np.zeros(self.height)
+        for part in _parts(self.n_rows, len(self.numeric)):
+            cells = self.numbers[part] * GRID
+            whole = np.rint(cells)
+            self.rounded[part] = whole
+            self.rounded_offsets[part] = self.missing[part].sum(axis=1) / 2 - whole.sum(axis=1) / GRID
+            cells -= whole
+            self.error = max(self.error, 2 * np.abs(cells, out=cells).sum(axis=1).max() / GRID)
+        self.error = 0.0 if self.error < _NO_ERROR else self.error + _TIE_MARGIN
+
     def _pack(self, values: Array, rows: Array, high: Array, gaps: Array) -> None:
         width = len(self.nominal)
         self.codes = _padded(self.height, width, np.int32)
@@ -76,16 +99,19 @@ class Space:
         """The work of one distance, counted in numeric columns."""
         return len(self.numeric) + 4 * int(self.planes.shape[1])
 
-    def distances(self, block: Array, first: int, out: Array) -> None:
+    def distances(self, block: Array, first: int, out: Array, exact: bool) -> None:
         """Write the distances from the rows ``block`` (across) to the rows from ``first`` on (down)."""
-        numeric_distances(self.numbers, len(self.numeric), self.offsets, block, first, out)
+        if exact or self.rounded is None:
+            numeric_distances(self.numbers, len(self.numeric), self.offsets, 2.0, block, first, out)
+        else:
+            numeric_distances(self.rounded, len(self.numeric), self.rounded_offsets, 2 / GRID, block, first, out)
         if len(self.nominal):
             add_nominal_distances(self.planes, self.bounds, self.word_gaps, block, first, out)
 
     def new_sums(self) -> tuple[Array, Array]:
-        """Return zeros for :meth:`add` to add to: one for each stored column, and one for each row if needed."""
+        """Return zeros for :meth:`add` to add to: one for each stored column, and one for each row."""
         columns = self.numbers.shape[1] + self.codes.shape[1]
-        return np.zeros((1, columns)), np.zeros(self.n_rows if len(self.gappy) else 0)
+        return np.zeros((1, columns)), np.zeros(self.n_rows)
 
     def add(self, block: Array, weights: Array, chosen: Array, sums: Array, uses: Array) -> None:
         """Add the weighted differences between the rows ``block`` and their chosen neighbours."""
@@ -94,7 +120,8 @@ class Space:
     def by_column(self, sums: Array, uses: Array) -> Array:
         """Return the summed differences in the table's own columns. Constant and empty ones get 0."""
         totals = np.zeros(self.n_columns)
-        totals[self.numeric] = sums[0, : len(self.numeric)]
+        numeric = 2 * sums[0, : self.numbers.shape[1]] - np.einsum("i,ij->j", uses, self.numbers[: self.n_rows])
+        totals[self.numeric] = numeric[: len(self.numeric)]
         totals[self.nominal] = sums[0, self.numbers.shape[1] :][: len(self.nominal)]
         if len(self.gappy):
             totals[self.numeric[self.gappy]] += np.einsum("i,ij->j", uses, self.missing) / 2
@@ -111,9 +138,13 @@ def _round_up(count: int, step: int) -> int:
 
 
 def _padded(height: int, width: int, dtype: type) -> Array:
-    padded = _round_up(width, COLUMN_STEP)
-    # Rows that lie a large power of two apart would compete for the same few lines of the processor's cache.
-    return np.zeros((height, padded + (COLUMN_STEP if padded and padded % 128 == 0 else 0)), dtype)
+    """Return zeros whose rows are whole vectors, and begin where a line of the processor's cache does."""
+    width = _round_up(width, LANES)
+    if width and width % 128 == 0:  # Rows a large power of two apart would compete for the same few lines.
+        width += LANES
+    cells = np.zeros(height * width + LINE, dtype)
+    start = -cells.ctypes.data % LINE // cells.itemsize
+    return cells[start : start + height * width].reshape(height, width)
 
 
 def _parts(n_rows: int, width: int) -> list[slice]:

@@ -31,7 +31,7 @@ ENTRIES: list[Entry] = [
         cost=_cost,
         citation="Kononenko 1994",
         aliases=_WITH_NEIGHBOURS,
-        grid={**_COUNTS, "neighbors": (10, 50)},
+        grid={**_COUNTS, "neighbors": (10, 30)},
     ),
     Entry(
         "multisurf",

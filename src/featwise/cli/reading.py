@@ -42,11 +42,14 @@ def read(file: str, reading: Reading, *, labels: bool = True) -> tuple["Table", 
     return data.table, data.y
 
 
-def read_all(file: str, reading: Reading, *, labels: bool = True) -> "Dataset":
-    """Do as :func:`read`, but also return the row weights and the names of the ignored columns."""
+def read_all(file: str, reading: Reading, *, labels: bool = True, whole: bool = False) -> "Dataset":
+    """Do as :func:`read`, but also return the row weights and the names of the ignored columns.
+
+    With ``whole=True`` rows without a label stay, and the cells of delimited text also come as they are written.
+    """
     from featwise.files.read import read_dataset
 
-    data = read_dataset(file, reading, labels=labels)
+    data = read_dataset(file, reading, labels=labels, whole=whole)
     if reading.target is None and data.y is not None:
         place = "last" if data.y.name == data.columns[-1] else "first"
         warn(f"The target is the {place} column, {data.y.name} (--target).")

@@ -58,7 +58,7 @@ def _find_separator(head: str, skip: int, quote: str | None, expected: Expected)
         return declared[1]
     lines = list(islice(io.StringIO(head), skip, skip + _SAMPLE_LINES))
     lines = lines[: max(12, int(np.searchsorted(np.cumsum([len(line) for line in lines]), _SAMPLE_LENGTH)))]
-    if lines and len(expected.names) == 1 and fold(lines[0]) in map(fold, expected.names):
+    if lines and len(expected.names) == 1 and fold(lines[0]) == fold(*expected.names):
         return ";" if "," in head else ","  # One column, whose commas are its own.
     agreement = {}
     for separator in _SEPARATORS:

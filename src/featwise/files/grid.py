@@ -36,7 +36,7 @@ class Grid(Source):
         if not len(places):
             raise InputError("The file is empty. It should hold a table with one row per example.")
         rows = [block.row(i) for i in places]
-        layout = find_layout(rows, dialect.header, dialect.skip is not None, expected.names)
+        layout = find_layout(rows, dialect.header, dialect.skip is not None, expected)
         top = layout.first if layout.header is None else layout.header
         if top:
             warn(f"Skipped {places[top]:,} row(s) above the table, from {_shown(rows[0])} on (--skip).")

@@ -14,11 +14,10 @@ from featwise.files.limits import check_memory
 from featwise.files.numbers import is_missing, parse_numbers
 from featwise.files.numeric import NumericColumns, without_gaps
 from featwise.files.options import Options
-from featwise.files.source import Block, Kind, Source
+from featwise.files.source import NO_ROWS, Block, Kind, Source
 from featwise.table import Schema, Table
 from featwise.table.cells import looks_like_text
 
-NO_ROWS = "The file has column names but no rows."
 _ODD_SHARE = 0.05
 """A column of numbers or dates may have this share of other text, or one such cell."""
 _MANY_NUMBERS = 25
@@ -174,9 +173,7 @@ class _Words:
                 f"Column {name!r} should hold dates, but holds {column.texts[odd[0]]!r}. Write 2024-12-31."
             )
         if odd:
-            warn(
-                f"Text among the dates in {name} is taken as missing: {listed((repr(column.texts[i]) for i in odd), 3)}."
-            )
+            warn(f"Text among dates is taken as missing: {column.texts[odd[0]][:40]!r} in {name}.")
         return days
 
     def report(self) -> None:

@@ -16,10 +16,8 @@ from featwise.files.options import Options
 _MOST_SPELLED_NUMBERS = 20
 
 
-def read_labels(
-    column: Coded, name: str, options: Options, declared: Sequence[str], as_text: bool
-) -> tuple[Any, Array]:
-    """Return the labels as a pandas column, and a mask of the rows that have one."""
+def read_labels(column: Coded, name: str, options: Options, declared: Sequence[str], as_text: bool) -> Any:
+    """Return the labels as a named pandas column, with gaps where a row has none."""
     column = column.cleaned(options.missing)
     numbers, odd = parse_numbers(pa.array(column.texts, pa.string()), options.decimal == "comma")
     # Among numbers NA can only be a gap, but one number beside None or - is a pair of classes.
@@ -29,13 +27,9 @@ def read_labels(
     else:
         column = column.renamed(lambda text: None if numeric and is_missing(text) else text)
         labels = _words(column, name, options.exact or bool(declared), declared)
-    known = np.asarray(labels.notna())
-    if not known.any():
+    if labels.isna().all():
         raise InputError(f"The target {name!r} is empty in every row. Name the column of labels with --target.")
-    if not known.all():
-        warn(f"Left out {np.count_nonzero(~known):,} of {len(known):,} rows, which have no label in {name}.")
-    labels = labels[known].reset_index(drop=True).rename(name)
-    return labels.astype(np.int64) if labels.dtype == "Int64" else labels, known
+    return labels.rename(name)
 
 
 def _numbers(column: Coded, numbers: Array) -> Any:

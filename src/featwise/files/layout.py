@@ -9,6 +9,7 @@ import numpy as np
 
 from featwise.files.dates import looks_like_date
 from featwise.files.numbers import is_missing, number
+from featwise.files.source import Expected
 from featwise.files.spelling import fold
 
 Row = list[str]
@@ -26,9 +27,9 @@ class Layout:
     doubtful: bool = False
 
 
-def find_layout(rows: list[Row], header: bool | None, at_top: bool, names: Collection[str]) -> Layout:
-    """Lay out non-empty rows. ``at_top`` says that there are no titles, and ``names`` are known column names."""
-    body = _Body(rows)
+def find_layout(rows: list[Row], header: bool | None, at_top: bool, expected: Expected) -> Layout:
+    """Lay out non-empty rows. ``at_top`` says that there are no titles."""
+    body = _Body(rows, expected.levels)
     full = [i for i, row in enumerate(rows) if body.is_full(row) or (at_top and i == 0)] or [0]
     first = next((i for i in full if body.is_example(rows[i])), None)
     above = full[:1] if first is None else [i for i in full if i < first]
@@ -37,7 +38,7 @@ def find_layout(rows: list[Row], header: bool | None, at_top: bool, names: Colle
     if header is False:
         return Layout(None, body.start(rows, full[0]))
     candidates = [0] if at_top else [*above, *([] if first is None else [first])]
-    found = _by_names(rows, candidates, first, names)
+    found = _by_names(rows, candidates, first, expected.names)
     if found is None and above:
         found = max(above, key=lambda i: _variety(rows[i]))
     if found is not None:
@@ -74,7 +75,8 @@ def _by_names(rows: list[Row], candidates: list[int], example: int | None, names
 class _Body:
     """What the examples look like, judged by the later rows."""
 
-    def __init__(self, rows: list[Row]) -> None:
+    def __init__(self, rows: list[Row], levels: Collection[str]) -> None:
+        self.levels = levels
         later = rows[len(rows) // 2 :] if len(rows) > 8 else rows[1:] or rows
         lengths = Counter(map(len, later))
         self.width = max(lengths, key=lambda length: (lengths[length], length))
@@ -112,7 +114,7 @@ class _Body:
         first = header + 1
         while first < min(len(rows) - 1, header + 1 + _MOST_UNIT_ROWS):
             values, words, usual, _ = self._votes(rows[first])
-            if values or usual or not words:
+            if values or usual or not (words or set(rows[first]) == {"", "-"}):
                 break
             first += 1
         return first
@@ -137,4 +139,6 @@ class _Body:
         """Count the numbers and words in numeric columns, and the usual and new cells in columns of categories."""
         values = [is_value(row[j]) for j in self.numeric if j < len(row) and not is_missing(row[j])]
         usual = [counts[row[j]] > 1 for j, counts in self.repeating.items() if j < len(row) and not is_missing(row[j])]
+        if known := [True for cell in row[:_COLUMNS_EXAMINED] if cell in self.levels and not is_value(cell)]:
+            usual = [*known, *filter(None, usual)]
         return sum(values), values.count(False), sum(usual), usual.count(False)

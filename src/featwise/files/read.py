@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from featwise.arrays import Array
-from featwise.errors import InputError
+from featwise.errors import InputError, warn
 from featwise.files.columns import find_column, find_columns
 from featwise.files.formats import open_source
 from featwise.files.infer import build_table, scan
 from featwise.files.labels import read_labels
 from featwise.files.options import Options
-from featwise.files.source import Expected, Kind, Source
+from featwise.files.placing import Origin
+from featwise.files.source import Expected, Kind, Source, as_written
 from featwise.table import Table, as_table
 from featwise.table.frames import to_pandas
 
@@ -22,7 +24,7 @@ _LISTS = ("ignore", "numeric", "categorical", "text", "date", "missing")
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """All that a file gives. Rows without a label are left out of every part."""
+    """All that a file gives."""
 
     table: Table
     y: Any
@@ -30,8 +32,19 @@ class Dataset:
     weights: Array | None
     """Row weights, which ARFF files may have."""
     ignored: tuple[str, ...]
-    columns: tuple[str, ...]
-    """The names of all the file's columns, in its order."""
+    origin: Origin
+    written: Any = None
+    """If asked for and the file is delimited text, a pandas frame of all its cells as they are written."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of all the file's columns, in its order."""
+        return self.origin.columns
+
+    @property
+    def remembered(self) -> dict[str, Any]:
+        """What a model keeps under ``about["file"]``, so that new files are read as this one was."""
+        return self.origin.to_json()
 
 
 def read_table(path: str | os.PathLike[str], target: str | int | None = None, **options: Any) -> tuple[Any, Any]:
@@ -75,8 +88,13 @@ def read_table(path: str | os.PathLike[str], target: str | int | None = None, **
     return X, data.y
 
 
-def read_dataset(path: str | os.PathLike[str], options: Options, *, labels: bool = True) -> Dataset:
-    """Read a file. With ``labels=False`` it has a target only if ``options`` names one or its format has one."""
+def read_dataset(
+    path: str | os.PathLike[str], options: Options, *, labels: bool = True, whole: bool = False
+) -> Dataset:
+    """Read a file. With ``labels=False`` it has a target only if ``options`` names one or its format has one.
+
+    Rows without a label are left out, unless the ``whole`` file is asked for; then the cells also come as written.
+    """
     known = [options.target] if options.target and not options.target.isdigit() else []
     with open_source(path, options, Expected(known)) as source:
         target = _target(source, options, labels)
@@ -89,12 +107,23 @@ def read_dataset(path: str | os.PathLike[str], options: Options, *, labels: bool
         as_text = bool(target) and kinds[target[0]] in (Kind.CATEGORICAL, Kind.TEXT)
         kinds[target] = Kind.STRING
         found = scan(source, np.sort(np.r_[features, target].astype(np.intp)), kinds, options)
+        written = _written(source) if whole and source.separator else None
     y, keep = None, np.ones(found.rows, bool)
     for j in target:
-        y, keep = read_labels(found.texts.pop(j), source.names[j], options, source.levels.get(j, ()), as_text)
+        y = read_labels(found.texts.pop(j), source.names[j], options, source.levels.get(j, ()), as_text)
+        if not whole and not (keep := np.asarray(y.notna())).all():
+            warn(f"Left out {np.count_nonzero(~keep):,} of {len(keep):,} rows, which have no label in {y.name}.")
+            y = y[keep].reset_index(drop=True)
+        y = y.astype(np.int64) if y.dtype == "Int64" and not y.hasnans else y
     table = as_table(build_table(found, source, features, kinds, keep, options))
     weights = None if found.weights is None else found.weights[keep]
-    return Dataset(table, y, weights, tuple(source.names[j] for j in ignored), source.names)
+    origin = Origin(source.names, None if y is None else y.name, tuple(options.missing), options.exact)
+    return Dataset(table, y, weights, tuple(source.names[j] for j in ignored), origin, written)
+
+
+def _written(source: Source) -> Any:
+    everything = np.arange(len(source.names))
+    return pd.concat([as_written(block, everything, source.names) for block in source.blocks()], ignore_index=True)
 
 
 def _target(source: Source, options: Options, labels: bool) -> list[int]:

@@ -6,11 +6,14 @@ from enum import IntEnum
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from featwise.arrays import Array, Matrix
 from featwise.errors import listed, warn
 from featwise.table.schema import distinct
+
+NO_ROWS = "The file has column names but no rows."
 
 Cells: TypeAlias = Any
 """An Arrow array of text, null where the file has no cell. Several columns are laid out row after row, so that one
@@ -33,6 +36,7 @@ class Expected:
 
     names: Collection[str] = ()
     widths: Collection[int] = ()
+    levels: Collection[str] = ()
     every_row: bool = False
     """Whether a row of empty cells inside the table counts as a row."""
 
@@ -126,6 +130,12 @@ def column_names(given: Sequence[str]) -> tuple[str, ...]:
     if changed := [new for new, old in zip(names, given, strict=True) if new != old]:
         warn(f"Columns with an empty or repeated name are now called {listed(changed)}.")
     return names
+
+
+def as_written(block: Block, columns: Array, names: Sequence[str]) -> Any:
+    """Return some columns as a pandas frame of their cells' own text."""
+    texts = {names[j]: pd.array(block.cells(np.array([j])), dtype="str") for j in columns.tolist()}
+    return pd.DataFrame(texts, index=pd.RangeIndex(len(block)))
 
 
 def side_by_side(columns: Sequence[Cells], rows: int) -> Cells:

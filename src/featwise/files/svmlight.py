@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +12,10 @@ from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.files.limits import MAX_SPARSE_INDEX
 from featwise.files.source import Block, Cells, Kind, Source, mask
-from featwise.files.sparse import SparseBlock
 from featwise.files.text import TextFile, pieces
+
+if TYPE_CHECKING:
+    from featwise.files.sparse import SparseBlock
 
 _PAIR = r"(?i)^\d+:[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)$"
 
@@ -46,7 +49,9 @@ class Svmlight(Source):
             self.base = 0
         self._name_up_to(highest)
 
-    def _block(self) -> SparseBlock:
+    def _block(self) -> "SparseBlock":
+        from featwise.files.sparse import SparseBlock
+
         counts, columns, values = self._pairs
         texts, codes = np.unique(self._labels, return_inverse=True)
         starts = np.cumsum(counts) - counts

@@ -53,7 +53,9 @@ def table_writer(path: Place) -> Iterator[Callable[[Any], None]]:
         if suffix in _NOT_WRITTEN:
             raise InputError(f"Cannot write a table as {suffix}. Name the output .csv, .tsv or .parquet.")
         draft = stack.enter_context(replacing(path))
-        file = stack.enter_context(gzip.open(draft, "wb", 6) if name.endswith(".gz") else draft.open("wb"))
+        file: Any = stack.enter_context(draft.open("wb"))
+        if name.endswith(".gz"):
+            file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
         if suffix in (".parquet", ".pq"):
             yield _in_slices(_parquet_writer(file, stack))
         else:

@@ -1,0 +1,107 @@
+"""Where a model's columns stand in a new file."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.errors import InputError, listed, warn
+from featwise.files.source import Source
+from featwise.files.spelling import Matcher
+from featwise.files.svmlight import Svmlight
+from featwise.table import Schema
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a model remembers of the file that it learned from."""
+
+    columns: tuple[str, ...] = ()
+    target: str | None = None
+    missing: tuple[str, ...] = ()
+    exact: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "columns": list(self.columns),
+            "target": self.target,
+            "missing": list(self.missing),
+            "exact": self.exact,
+        }
+
+    @classmethod
+    def from_json(cls, saved: Any) -> "Origin":
+        if saved is None:
+            return cls()
+        try:
+            columns, missing = (tuple(map(str, saved[key])) for key in ("columns", "missing"))
+            return cls(columns, saved["target"], missing, bool(saved["exact"]))
+        except (KeyError, TypeError) as error:
+            raise InputError("The model is inconsistent: its record of the training file is damaged.") from error
+
+
+def arrangements(schema: Schema, origin: Origin) -> dict[int, Sequence[str | None]]:
+    """Return, by width, the columns that a file without usable names may have."""
+    options: list[Sequence[str | None]] = [schema.names]
+    if set(origin.columns) >= set(schema.names):
+        options += [[name for name in origin.columns if name != origin.target], origin.columns]
+    elif not _numbered(schema.names, "column_"):
+        options.append([*schema.names, None])
+    return {len(names): names for names in options}
+
+
+def place(source: Source, schema: Schema, wanted: Sequence[str], origin: Origin) -> Array:
+    """Return the file's position of each wanted column: by name if both sides have names, and else by position."""
+    if isinstance(source, Svmlight):
+        return _by_index(source, schema, wanted)
+    width, options = len(source.names), arrangements(schema, origin)
+    nameless = schema.given_names is None or bool(_numbered(schema.names, "column_"))
+    if source.named:
+        found = _by_name(source.names, wanted, origin.columns or schema.names)
+        absent = [name for name, j in zip(wanted, found.tolist(), strict=True) if j < 0]
+        if not absent:
+            return found
+        if not nameless or len(absent) < len(wanted) or width not in options:
+            raise InputError(
+                f"The file lacks the column{'s' * (len(absent) > 1)} {listed(map(repr, absent))}, which the model "
+                f"needs. It has {listed(source.names, 6)}."
+            )
+    elif width not in options:
+        if nameless and not origin.columns and width >= max(_numbered(schema.names, "column_") or [np.inf]):
+            return _by_name(source.names, wanted, ())
+        raise InputError(
+            f"The file has no header and {width:,} columns, but the model expects "
+            f"{' or '.join(f'{count:,}' for count in sorted(options))}. Add a row of column names."
+        )
+    if source.named or not nameless:
+        warn(f"Columns are matched by position, in the order of training: {listed(filter(None, options[width]), 4)}.")
+    positions = {name: j for j, name in enumerate(options[width])}
+    return np.array([positions[name] for name in wanted], np.intp)
+
+
+def _by_name(names: Sequence[str], wanted: Sequence[str], trained: Sequence[str]) -> Array:
+    """Return positions, or -1. A name may differ in case or spacing, unless it is another column of the training."""
+    positions: dict[str | None, int] = {name: j for j, name in enumerate(names)}
+    if all(name in positions for name in wanted):
+        return np.array([positions[name] for name in wanted], np.intp)
+    others = set(trained)
+    matcher = Matcher(name for name in names if name not in others)
+    return np.array([positions.get(name if name in positions else matcher.loosely(name), -1) for name in wanted])
+
+
+def _by_index(source: Svmlight, schema: Schema, wanted: Sequence[str]) -> Array:
+    if indices := _numbered(wanted, "feature_") if schema.given_names else None:
+        source.cover(min(indices), max(indices))
+        return np.array(indices, np.intp) + 1 - source.base
+    warn(f"Index {source.base} of the file is taken for the model's first column, {schema.names[0]}.")
+    source.cover(source.base, schema.width - 1 + source.base)
+    return schema.find(list(wanted)) + 1
+
+
+def _numbered(names: Sequence[str], prefix: str) -> list[int] | None:
+    """Return the numbers in names such as ``column_3``, if all the names are like that."""
+    pattern = re.compile(prefix + "[0-9]{1,8}")
+    return [int(name[len(prefix) :]) for name in names] if all(map(pattern.fullmatch, names)) else None

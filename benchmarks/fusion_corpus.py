@@ -87,9 +87,8 @@ def report(splits):
     print("(tables better / worse).\n")
     show("Setting", "Tested with", *CLASSIFIERS, "Features added")
     show(*["---"] * 6)
-    show(
-        "AUC without fusion", "", *(f"{tables.xs(c, level='classifier')['before'].mean():.3f}" for c in CLASSIFIERS), ""
-    )
+    before = tables.groupby("classifier")["before"].mean()
+    show("AUC without fusion", "", *(f"{before[c]:.3f}" for c in CLASSIFIERS), "")
     for test in ("classifier", "none"):
         for setting in SETTINGS:
             gains = [tables.loc[test, setting, c]["gain"] for c in CLASSIFIERS]

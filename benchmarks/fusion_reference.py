@@ -29,6 +29,10 @@ EXPECTED = {
     "diabetes": [(0.734, -0.006), (0.668, 0.002), (0.811, 0.019)],
 }
 """The reference's AUC without fusion and its gain, by table and classifier."""
+REQUIRED = {
+    ("uniform", "Tree"): lambda before, gain: before + gain >= 0.98,
+    ("page-blocks", "GaussianNB"): lambda before, gain: gain >= 0.02,
+}
 
 
 def load(name):
@@ -61,3 +65,5 @@ if __name__ == "__main__":
             gains = pd.Series(aucs(make_pipeline(FeatureFusion(model), model), X, y) - before)
             ours = f"{before.mean():.3f} | {gains.mean():+.3f} ± {gains.sem():.3f}"
             print(f"| {name} | {title} | {ours} | {expected:.3f} ({gain:+.3f}) |", flush=True)
+            if (check := REQUIRED.get((name, title))) and not check(before.mean(), gains.mean()):
+                raise SystemExit("That is less than required.")

@@ -123,6 +123,12 @@ def test_an_extracted_space_is_used_and_exported(space):
     assert model.score(new, y[100:]) >= 0.7
 
 
+@pytest.mark.parametrize("member", ["knn", (), ("name", None)])
+def test_a_member_that_is_no_classifier_is_refused(member):
+    with pytest.raises(InputError, match="classifier"):
+        DynamicIntegration([member]).fit(*base_table())
+
+
 def test_the_users_own_classifiers_predict_but_cannot_be_saved():
     model = DynamicIntegration([GaussianNB(), fw.KNN()]).fit(*mixed_frame())
     assert model.score(*mixed_frame()) > 0.9

@@ -101,7 +101,7 @@ class DynamicIntegration(Classifier):
     def _members(self) -> list[Any]:
         if not isinstance(self.estimators, list | tuple) or not self.estimators:
             raise InputError(f"estimators must be a list of at least one classifier, not {self.estimators!r}.")
-        return [member[-1] if isinstance(member, tuple) else member for member in self.estimators]
+        return [item[1] if isinstance(item, tuple) and len(item) == 2 else item for item in self.estimators]
 
 
 def _held_out_errors(members: list[Any], data: Labelled, seed: int, n_jobs: int | None) -> Array:

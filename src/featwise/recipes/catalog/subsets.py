@@ -1,5 +1,55 @@
-"""Catalog lines: subsets."""
+"""Catalog lines: filters that weigh columns against each other."""
 
-from featwise.recipes.catalog.entry import Entry
+from typing import Any
 
-ENTRIES: list[Entry] = []
+from featwise.recipes.catalog.entry import COUNT, Entry
+
+
+def _cost(n: float, p: float, c: float) -> float:
+    return 3e-3 + p * (5e-8 * n + min(p, 50) * (3e-7 + 1e-10 * n))
+
+
+def _filter(key: str, path: str, summary: str, citation: str, **grid: tuple[Any, ...]) -> Entry:
+    return Entry(
+        key, f"select.{path}", "select", summary, cost=_cost, citation=citation, aliases=COUNT, grid=grid, sparse=True
+    )
+
+
+ENTRIES: list[Entry] = [
+    _filter(
+        "cfs",
+        "cfs:CFS",
+        "The subset that relates most to the class and least to itself.",
+        "Hall 1998",
+        locally_predictive=(True, False),
+    ),
+    _filter(
+        "mrmr",
+        "mrmr:MRMR",
+        "Add the most relevant, least redundant feature in turn.",
+        "Peng, Long and Ding 2005",
+        k=(5, 20, 50),
+        criterion=("mid", "miq", "fcq"),
+    ),
+    _filter(
+        "jmi",
+        "conditional:JMI",
+        "Add the feature that tells most when paired with each chosen one.",
+        "Yang and Moody 1999",
+        k=(5, 20, 50),
+    ),
+    _filter(
+        "cmim",
+        "conditional:CMIM",
+        "Add the feature that no chosen one makes useless.",
+        "Fleuret 2004",
+        k=(5, 20, 50),
+    ),
+    _filter(
+        "fcbf",
+        "fcbf:FCBF",
+        "Drop each feature that a better one covers.",
+        "Yu and Liu 2003",
+        threshold=(0, 0.01),
+    ),
+]

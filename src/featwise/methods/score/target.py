@@ -1,0 +1,53 @@
+"""The target and the row weights, in the form that scores need."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.table import Labelled, Table
+
+_MOST_TABULATED = 1 << 22
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """Class positions, or measurements if ``n_classes`` is 0, with a positive weight per row."""
+
+    y: Array
+    n_classes: int
+    weights: Array
+
+    @property
+    def n_bins(self) -> int:
+        """How many equal-frequency bins this many rows can fill."""
+        return int(np.clip(np.cbrt(self.weights.sum()) + 1e-9, 2, 10))
+
+    @cached_property
+    def xlogx(self) -> Array:
+        """x log x for every possible count, or nothing if the counts are not small whole numbers."""
+        total = self.weights.sum()
+        if total > _MOST_TABULATED or not _whole(self.weights):
+            return np.empty(0)
+        counts = np.arange(total + 1)
+        return np.asarray(counts * np.log2(np.maximum(counts, 1)))
+
+
+def table_and_target(data: Labelled) -> tuple[Table, Target]:
+    """Drop the rows of weight 0, and make the weights counts of rows.
+
+    Whole weights are counts already. Others say only how rows compare, so they are scaled to add up to Kish's
+    effective number of rows: tests and cuts must not depend on their unit.
+    """
+    if data.weights is not None and not data.weights.all():
+        data = data.rows(data.weights > 0)
+    weights = np.ones(len(data)) if data.weights is None else np.array(data.weights, np.float64)
+    if data.weights is not None and not _whole(weights):
+        weights /= weights.max()
+        weights *= weights.sum() / (weights @ weights)
+    return data.table, Target(np.array(data.y, np.intp if data.n_classes else np.float64), data.n_classes, weights)
+
+
+def _whole(weights: Array) -> bool:
+    return bool((weights == np.floor(weights)).all())

@@ -1,0 +1,95 @@
+"""What every ranker that looks at one column at a time shares."""
+
+from dataclasses import KW_ONLY
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from featwise.arrays import Array, Matrix
+from featwise.errors import InputError
+from featwise.methods.base import check_number, estimator
+from featwise.methods.score.blocks import SORTED_CELLS, assemble, map_columns
+from featwise.methods.score.ranker import Ranker
+from featwise.methods.score.significance import Significance, Test
+from featwise.methods.score.target import Target, table_and_target
+from featwise.table import Labelled, Table
+
+Scored = tuple[Any, ...]
+"""A block's scores, then the parts of their ``Test``, then any further figures."""
+
+
+@estimator
+class Univariate(Ranker):
+    """A ranker that scores each column alone, nominal or numeric, against classes or a continuous target.
+
+    Parameters
+    ----------
+    n_features_to_select : int, (least, most), "auto" or "all"
+        ``"auto"`` keeps the columns that are significant at the false discovery rate ``alpha``, or else the best one.
+    continuous_target : bool
+        Take numeric labels for measurements even though they look like classes, as grades from 1 to 5 do.
+
+    Attributes
+    ----------
+    pvalues_ : one p-value per input column; 1 where nothing can be tested
+    adjusted_pvalues_ : the same after Benjamini and Hochberg's adjustment
+    """
+
+    _: KW_ONLY
+    alpha: float = 0.05
+    continuous_target: bool = False
+    n_jobs: int | None = None
+
+    target: ClassVar[Literal["none", "classes", "any"]] = "any"
+    _block_cells: ClassVar[int] = SORTED_CELLS
+    _n_further: ClassVar[int] = 0
+    _useless: ClassVar[float] = 0.0
+    """The score of a constant column."""
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Score the columns of ``X`` against ``y``. A whole weight counts as that many rows."""
+        return self.learn(self.read(X, y, sample_weight))
+
+    @property
+    def pvalues_(self) -> Array:
+        check_is_fitted(self)
+        return self._significance.pvalues
+
+    @property
+    def adjusted_pvalues_(self) -> Array:
+        check_is_fitted(self)
+        return self._significance.adjusted
+
+    def _prepare(self, table: Table, target: Target) -> Target:
+        """Check the parameters, and return the target as the two methods below take it."""
+        return target
+
+    def _numeric(self, values: Matrix, target: Target) -> Scored:
+        raise NotImplementedError
+
+    def _nominal(self, codes: Array, levels: Array, target: Target) -> Scored:
+        raise NotImplementedError
+
+    def _score(self, data: Labelled) -> Array:
+        check_number("alpha", self.alpha, 0, 1)
+        table, target = table_and_target(data)
+        if self.continuous_target and target.n_classes:
+            if data.classes.dtype.kind not in "biuf":
+                raise InputError("continuous_target needs a target of numbers, and this one is text.")
+            target = Target(data.classes[target.y].astype(np.float64), 0, target.weights)
+        target = self._prepare(table, target)
+        parts = map_columns(
+            table,
+            target.n_classes,
+            lambda values: self._numeric(values, target),
+            lambda codes, levels: self._nominal(codes, levels, target),
+            self.n_jobs,
+            self._block_cells,
+        )
+        figures = assemble(parts, 5 + self._n_further, table.schema.width)
+        self._significance, self._further = Significance(Test(*figures[1:5])), figures[5:]
+        return np.asarray(np.maximum(figures[0], self._useless))
+
+    def _relevant(self) -> Array:
+        return np.asarray(self._significance.discoveries(self.alpha) & (self.scores_ > self._useless))

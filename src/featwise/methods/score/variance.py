@@ -1,0 +1,115 @@
+"""Rankers on the variance that the classes explain."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from featwise.arrays import Array, Matrix
+from featwise.methods.base import estimator
+from featwise.methods.score.blocks import STREAMED_CELLS
+from featwise.methods.score.counts import Counts, ratio
+from featwise.methods.score.explained import Explained
+from featwise.methods.score.moments import CoMoments, Moments
+from featwise.methods.score.significance import Test
+from featwise.methods.score.target import Target
+from featwise.methods.score.univariate import Scored, Univariate
+
+
+@estimator
+class VarianceRanker(Univariate):
+    """A ranker on means and variances, over each column's known rows.
+
+    Whichever of the column and the target is nominal gives the groups. If neither is, a straight line is fitted. If
+    both are, the score comes from Cramér's V², less what extra levels explain by chance, and the test is chi-squared.
+    """
+
+    _block_cells: ClassVar[int] = STREAMED_CELLS
+
+    def _scored(self, fit: Explained) -> Scored:
+        raise NotImplementedError
+
+    def _by_groups(self, moments: Moments, fit: Explained) -> Scored:
+        return self._scored(fit)
+
+    def _response(self, y: Array, weights: Array) -> Array:
+        """Return what is compared between a nominal column's levels, given the target in its known rows."""
+        return y
+
+    def _numeric(self, values: Matrix, target: Target) -> Scored:
+        if not target.n_classes:
+            return self._scored(Explained.by_line(CoMoments.of(values, target.y, target.weights)))
+        moments = Moments.of(values, target.y, target.n_classes, target.weights)
+        return self._by_groups(moments, Explained.by_classes(moments))
+
+    def _nominal(self, codes: Array, levels: Array, target: Target) -> Scored:
+        if target.n_classes:
+            return self._scored(Explained.by_table(Counts.of(codes, levels, target).association()))
+        columns = []
+        for column, n_levels in zip(codes.T, levels.tolist(), strict=True):
+            known = column < n_levels
+            weights = target.weights[known]
+            response = self._response(target.y[known], weights)
+            moments = Moments.of(response[:, None], column[known].astype(np.intp), max(n_levels, 1), weights)
+            columns.append(np.hstack(self._by_groups(moments, Explained.by_levels(moments))))
+        return tuple(np.array(columns).T)
+
+
+@estimator
+class ANOVA(VarianceRanker):
+    """The F statistic of one-way analysis of variance. The parameters are those of :class:`Univariate`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from featwise import ANOVA
+    >>> ANOVA().fit(*load_iris(return_X_y=True)).scores_.round().tolist()
+    [119.0, 49.0, 1180.0, 960.0]
+    """
+
+    def _scored(self, fit: Explained) -> Scored:
+        return fit.f, *fit.test
+
+
+@estimator
+class BWRatio(VarianceRanker):
+    """The sum of squares between the classes over that within them (Dudoit, Fridlyand and Speed 2002).
+
+    The parameters are those of :class:`Univariate`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from featwise import BWRatio
+    >>> BWRatio().fit(*load_iris(return_X_y=True)).scores_.round(1).tolist()
+    [1.6, 0.7, 16.1, 13.1]
+    """
+
+    def _scored(self, fit: Explained) -> Scored:
+        return fit.odds, *fit.test
+
+
+@estimator
+class TTest(VarianceRanker):
+    """The size of Welch's t, which lets two groups differ in variance.
+
+    Where there are not exactly two groups of two or more rows, the score is the root of ANOVA's F, which is on the same
+    scale. The parameters are those of :class:`Univariate`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> from featwise import TTest
+    >>> TTest(1).fit(*load_breast_cancer(return_X_y=True, as_frame=True)).get_feature_names_out().tolist()
+    ['worst concave points']
+    """
+
+    def _scored(self, fit: Explained) -> Scored:
+        return np.sqrt(fit.f), *fit.test
+
+    def _by_groups(self, moments: Moments, fit: Explained) -> Scored:
+        errors = ratio(moments.squares, moments.counts * (moments.counts - 1))
+        variance = errors.sum(axis=0)
+        welch = (moments.n_groups == 2) & ((moments.counts >= 2).sum(axis=0) == 2) & (variance > 0)
+        f = np.where(welch, ratio(np.abs(moments.effects).sum(axis=0) ** 2, variance), fit.f)
+        df = ratio(1, ratio(ratio(errors, variance) ** 2, moments.counts - 1).sum(axis=0))
+        return np.sqrt(f), *Test(f, fit.test.df, np.where(welch, df, fit.test.error_df))

@@ -1,0 +1,37 @@
+"""Forward selection by a criterion that is brought up to date as each column is taken."""
+
+from typing import Protocol
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.methods.select.stepwise import settled
+from featwise.methods.selector import Request
+
+
+class Gains(Protocol):
+    """A criterion over candidate columns, numbered from 0."""
+
+    def take(self, candidate: int, rest: Array) -> None:
+        """Count a candidate as selected. Only the ``rest`` will be asked about again."""
+
+    def gains(self, rest: Array, *, optional: bool) -> Array:
+        """Return how good each of the ``rest`` would be next. If ``optional``, one not worth adding gets −∞."""
+
+
+def greedy(criterion: Gains, columns: Array, request: Request, most: int) -> list[int]:
+    """Return up to ``most`` units, the kept ones first. The best of the candidate ``columns`` brings its whole unit."""
+    unit_of = request.unit_of[columns]
+    chosen: list[int] = request.kept.tolist()
+    rest, entering = np.arange(len(columns)), np.isin(unit_of, request.kept)
+    while True:
+        for candidate in np.flatnonzero(entering).tolist():
+            rest = rest[rest != candidate]
+            criterion.take(candidate, rest if len(chosen) < most else rest[:0])
+        if len(chosen) >= most or not len(rest):
+            return chosen
+        gains = settled(criterion.gains(rest, optional=len(chosen) >= request.least))
+        if gains.max() == -np.inf:
+            return chosen
+        chosen.append(int(unit_of[rest[np.argmax(gains)]]))
+        entering = unit_of == chosen[-1]

@@ -1,0 +1,87 @@
+"""What the filters that choose columns one after another share."""
+
+from dataclasses import KW_ONLY, field
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.methods.base import check_choice, estimator
+from featwise.methods.score.cells import check_bins, in_classes
+from featwise.methods.score.counts import MISSING
+from featwise.methods.score.target import table_and_target
+from featwise.methods.select.coded import Coded
+from featwise.methods.selector import Request, Selector
+from featwise.table import Labelled
+
+MOST_BY_DEFAULT = 100
+"""Where ``"auto"`` ends a greedy search that nothing else has ended."""
+
+
+@estimator
+class SubsetFilter(Selector):
+    """A filter that weighs columns against each other as well as against the target.
+
+    A continuous target is cut into bins of equal frequency. If fewer columns are chosen than were asked for, the most
+    relevant of the others make up the number.
+
+    Parameters
+    ----------
+    bins : "mdl" or int
+        Cut numeric columns by Fayyad and Irani's rule, or into so many bins of equal frequency.
+
+    Attributes
+    ----------
+    order_ : the positions of the selected columns, in the order in which they were chosen
+    relevance_ : how much each input column alone says about the target, by the method's own measure
+    """
+
+    n_features_to_select: Any = field(default="auto", kw_only=False)
+    _: KW_ONLY
+    bins: int | str = "mdl"
+    n_jobs: int | None = None
+
+    target: ClassVar[Literal["none", "classes", "any"]] = "any"
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Choose columns of ``X`` for ``y``. A whole weight counts as that many rows."""
+        return self.learn(self.read(X, y, sample_weight))
+
+    def _choose(self, data: Labelled, request: Request) -> list[int]:
+        """Set ``relevance_``, and return units in the order of choice. The kept ones need not be among them."""
+        raise NotImplementedError
+
+    def _select(self, data: Labelled, request: Request) -> Array:
+        units = list(dict.fromkeys(request.kept.tolist() + self._choose(data, request)))
+        if len(units) < request.least:
+            units = list(dict.fromkeys(units + request.unit_of[best_first(self.relevance_)].tolist()))[: request.least]
+        chosen = np.array(units, np.intp)
+        places = np.full(request.n_units, len(chosen))
+        places[chosen] = np.arange(len(chosen))
+        columns = np.flatnonzero(request.columns(chosen))
+        self.order_ = columns[np.argsort(places[request.unit_of[columns]], kind="stable")]
+        return chosen
+
+    def _code(self, data: Labelled, missing: str) -> Coded:
+        check_bins(self.bins)
+        check_choice("missing", missing, MISSING)
+        table, target = table_and_target(data)
+        return Coded.of(table, in_classes(target), self.bins, missing, self.n_jobs)
+
+    def _set_relevance(self, columns: Array, values: Array) -> None:
+        self.relevance_ = np.zeros(self.n_features_in_)
+        self.relevance_[columns] = values
+
+    def _greedy_limit(self, request: Request) -> int:
+        automatic = isinstance(self.n_features_to_select, str) and self.n_features_to_select == "auto"
+        return min(request.most, max(request.least, MOST_BY_DEFAULT)) if automatic else request.most
+
+
+def settled(scores: Array) -> Array:
+    """Drop the last digits, so that rounding cannot part scores that are equal, and the earlier column wins."""
+    mantissas, exponents = np.frexp(scores)
+    return np.asarray(np.ldexp(np.rint(mantissas * 2.0**36), exponents - 36))
+
+
+def best_first(scores: Array) -> Array:
+    return np.argsort(-settled(scores), kind="stable")

@@ -30,7 +30,7 @@ def nearest(queries: Array, reference: Array, k: int, n_jobs: int | None = None)
     Neighbours are ordered by squared distance rounded to 9 decimals, then by position. ``k`` is clipped to the
     number of reference rows. A query that is itself a reference row finds itself.
     """
-    queries, reference = (np.require(rows, np.float64, "CW") for rows in (queries, reference))
+    queries, reference = (np.require(rows, np.float64, ["C", "W"]) for rows in (queries, reference))
     n, width = reference.shape
     if queries.shape[1] != width:
         raise InputError(f"The rows have {queries.shape[1]} columns, but their neighbours have {width}.")
@@ -159,7 +159,7 @@ def _sift(
                 continue
             for j in run:
                 if not bounds[i, j] > limit and not done[j]:
-                    row = start + np.intp(j)
+                    row = start + int(np.intp(j))
                     _offer(_distance(queries, i, rows, row), row, i, indices, distances)
                     limit = _limit(distances[i, last], own[i], unit)
         if start == 0:

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted, check_random_state
 
 from featwise.arrays import Array
-from featwise.errors import InputError, warn
+from featwise.errors import warn
 from featwise.kernels.threads import single_threaded
 from featwise.methods.base import Method, check_number, estimator
 from featwise.methods.extract.eigen import count_for_share, signs
@@ -49,13 +49,16 @@ class Extractor(Method):
         with single_threaded() if self.n_jobs == 1 else nullcontext():
             super()._fit(data)
 
-    def _count(self, strengths: Array, total: float | None = None) -> int:
+    def _count(self, strengths: Array) -> int:
         """Return how many of the descending ``strengths`` to keep."""
         if self.n_components is None:
-            return count_for_share(strengths, self.threshold, total)
-        if self.n_components > len(strengths):
-            warn(f"n_components is {self.n_components}, but these rows give only {len(strengths)}. All are kept.")
+            return count_for_share(strengths, self.threshold)
+        self._note_shortfall(len(strengths))
         return min(int(self.n_components), len(strengths))
+
+    def _note_shortfall(self, available: int) -> None:
+        if self.n_components is not None and self.n_components > available:
+            warn(f"n_components is {self.n_components}, but these rows give only {available}. All are kept.")
 
 
 class Loadings:
@@ -64,7 +67,7 @@ class Loadings:
     schema_: Schema
     operation_: Operation
     encoding_: Encode
-    components_: Array
+    components_: Any
     n_components_: int
 
     @property
@@ -101,8 +104,8 @@ class Reconstruction(Loadings):
         A nominal column comes back as its indicators, each near 1 where the row has that level.
         """
         check_is_fitted(self)
-        made = self.operation_.output(self.schema_)
-        features = conform(X, made, f"{type(self).__name__}.inverse_transform", np.arange(self.n_components_))
+        output = self.operation_.output(self.schema_)
+        features = conform(X, output, f"{type(self).__name__}.inverse_transform", output.find(self._made().names))
         gain = self.encoding_.gain
         spread = np.divide(1, gain, out=np.zeros_like(gain), where=gain != 0)
         return like(Table(self._restore(features.dense()) * spread + self.encoding_.center, self._encoded()), X)

@@ -112,7 +112,8 @@ def test_containers_and_text_labels(recipe):
 def test_mixed_tables_are_scored_on_one_scale(recipe):
     X, y = mixed_frame()
     found = dict(zip(X.columns, scores(recipe, X, y), strict=True))
-    assert max(found["c"], found["e"]) > found["colour"] > max(found[name] for name in ["letter", *"abdf"])
+    assert min(found["c"], found["e"], found["colour"]) > max(found[name] for name in ["letter", *"abdf"])
+    assert 0.5 < found["colour"] / found["e"] < 1.5
 
 
 @every_ranker

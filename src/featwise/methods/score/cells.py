@@ -94,6 +94,7 @@ def _sort(block: Matrix) -> tuple[Array, Array, Array, Array]:
     np.fmin(stored, np.inf, out=stored)  # A NaN would put NumPy's sort on its slow path.
     if dense:
         return stored.ravel(), np.arange(width + 1) * n, np.argsort(stored).ravel(), np.empty(0, np.intp)
+    assert block.format == "csc"  # Kernels do not check their indices.
     starts = block.indptr.astype(np.intp)
     column = np.repeat(np.arange(width, dtype=np.min_scalar_type(width)), np.diff(starts))
     order = np.argsort(stored)

@@ -101,6 +101,7 @@ def _sums(values: Matrix, groups: Array, n_groups: int, weights: Array) -> Array
         cells, by_row = laid_out(values)
         (sums_by_row if by_row else sums_by_column)(cells, order, ends, weights, out)
     else:
+        values = values.tocsc()
         starts, rows = values.indptr.astype(np.intp), values.indices.astype(np.intp)
         sums_sparse(starts, rows, values.data.astype(np.float64), groups, weights, out)
     return out

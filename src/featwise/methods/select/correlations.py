@@ -15,7 +15,8 @@ class Correlations:
     """A missing cell counts as its column's mean, and a nominal column as the numbers that best tell the target."""
 
     def __init__(self, table: Table, target: Target) -> None:
-        values, self.weights = table.values, target.weights
+        values = table.values.tocsc().astype(np.float64) if table.is_sparse else table.values
+        self.weights = target.weights
         if table.schema.categories:
             values = np.array(values, np.float64, order="F")
             for j, levels in table.schema.categories.items():
@@ -23,7 +24,6 @@ class Correlations:
         moments = Moments.of(values, np.zeros(len(table), np.intp), 1, self.weights)
         self.means, self.norms = moments.means[0], np.sqrt(moments.within)
         if table.is_sparse:
-            values = values.tocsc().astype(np.float64)
             gaps = np.flatnonzero(np.isnan(values.data))
             values.data[gaps] = self.means[np.searchsorted(values.indptr, gaps, side="right") - 1]
         elif table.has_missing or values.dtype != np.float64 or self._far_from_zero():

@@ -1,5 +1,6 @@
 """Flags that several commands share. Import nothing heavy here: ``--help`` loads it."""
 
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -7,3 +8,5 @@ from cyclopts import Parameter
 Json = Annotated[bool, Parameter(negative="", help="Print the result as JSON.")]
 Jobs = Annotated[int | None, Parameter(help="Number of threads. The default is every core.")]
 Seed = Annotated[int, Parameter(help="Seed of every random choice.")]
+KnowledgeFile = Annotated[Path | None, Parameter(help="Your knowledge file, if not the default one.")]
+Scheduler = Annotated[str | None, Parameter(help="Address of a Dask scheduler on which to run the trials.")]

@@ -31,6 +31,24 @@ def say(text: str = "", style: str | None = None) -> None:
     console().print(plain(text), style=style)
 
 
+def bullets(items: Iterable[str]) -> None:
+    """Print a list whose wrapped lines are indented."""
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column()
+    grid.add_column(overflow="fold")
+    for item in items:
+        grid.add_row("-", plain(item))
+    _print_trimmed(grid)
+
+
+def _print_trimmed(table: Table) -> None:
+    """Print a table without the spaces that pad its lines."""
+    out = console()
+    with out.capture() as capture:
+        out.print(table)
+    print("\n".join(line.rstrip() for line in capture.get().splitlines()))
+
+
 def note(text: str) -> None:
     console(stderr=True).print(plain(text), style="dim")
 
@@ -47,7 +65,7 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: S
         table.add_column(plain(header), justify="left" if i in left else "right", overflow="fold")
     for row in rows:
         table.add_row(*map(plain, row))
-    console().print(table)
+    _print_trimmed(table)
 
 
 def show_json(value: Any) -> None:

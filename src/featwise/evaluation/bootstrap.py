@@ -1,7 +1,6 @@
 """Resampling out-of-fold predictions, for intervals and for a score that allows for having been chosen."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,14 +24,17 @@ class Estimate:
 
 @dataclass(frozen=True, eq=False)
 class Draws:
-    """A candidate's score on all predictions, on each draw's rows, and on the rows that each draw left out.
+    """A candidate's merit on all predictions and on each draw's rows, and its score on the rows each draw left out.
 
-    All three are signed so that higher is better.
+    Merit is the score, signed so that higher is better and marked down for a missed floor. ``shift`` has been added
+    to ``left_out``, to centre it on the score of all predictions: small classes are often absent from the rows left
+    out, which would flatter every candidate alike.
     """
 
-    score: float
+    merit: float
     drawn: Array
     left_out: Array
+    shift: float
 
 
 class Bootstrap:
@@ -48,31 +50,28 @@ class Bootstrap:
         self.n_draws = int(np.clip(_MAX_CELLS // len(rows), 100, _DRAWS))
         picks = np.random.default_rng(seed).integers(len(units), size=(self.n_draws, len(units)))
         counts = np.stack([np.bincount(pick, minlength=len(units)) for pick in picks]).astype(np.float32)[:, unit_of]
-        self._weightings = np.vstack([counts, counts == 0]) * self.weights.astype(np.float32)
+        self._drawn, self._left_out = (part * self.weights.astype(np.float32) for part in (counts, counts == 0))
         self._units_per_class = np.bincount(np.unique(np.c_[self.y, unit_of], axis=0)[:, 0])
 
-    def draws(self, scores: Array) -> Draws:
-        sign = self.metric.sign
-        score = sign * self.metric(self.y, scores, self.weights)
-        drawn, left_out = np.split(sign * self.metric.batch(self.y, scores, self._weightings), 2)
+    def draws(self, scores: Array, only: Array | slice = slice(None), shift: float | None = None) -> Draws:
+        """Measure class scores on every draw, or on ``only`` some, whose ``shift`` must then be given."""
+        metric, plain = self.metric, replace(self.metric, floor=None)
+        merit, score = metric.sign * metric(self.y, scores, self.weights), plain(self.y, scores, self.weights)
+        drawn = metric.sign * metric.batch(self.y, scores, self._drawn[only])
+        left_out = plain.batch(self.y, scores, self._left_out[only])
         defined = np.isfinite(left_out)
-        # Small classes are often absent from the rows left out, which would flatter every candidate alike.
-        shift = score - left_out[defined].mean() if defined.any() else 0
-        return Draws(score, np.where(np.isfinite(drawn), drawn, score), np.where(defined, left_out + shift, score))
+        if shift is None:
+            shift = score - left_out[defined].mean() if defined.any() else 0.0
+        return Draws(
+            merit, np.where(np.isfinite(drawn), drawn, merit), np.where(defined, left_out + shift, score), shift
+        )
 
-    def corrected(self, chosen: Sequence[Draws]) -> Estimate:
-        """Estimate the score of a way of choosing, given what it chose on each draw's rows.
+    def estimate(self, values: Array) -> Estimate:
+        """Sum up one left-out score per draw.
 
-        Each choice is scored on the rows that its draw left out (Tsamardinos, Greasidou and Borboudakis 2018).
+        If each is that of the candidate that was best on the draw's own rows, the estimate allows for the choice
+        (Tsamardinos, Greasidou and Borboudakis 2018).
         """
-        return self._estimate(np.array([draws.left_out[b] for b, draws in enumerate(chosen)]))
-
-    def plain(self, draws: Draws) -> Estimate:
-        """Estimate the score of a candidate that was named beforehand."""
-        return self._estimate(draws.left_out)
-
-    def _estimate(self, values: Array) -> Estimate:
-        values = self.metric.sign * values
         score = float(values.mean())
         low, high = np.quantile(values, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
         if self.metric.sign > 0:

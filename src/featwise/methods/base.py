@@ -51,6 +51,9 @@ class TableEstimator(BaseEstimator):
 
     def learn(self, data: Labelled) -> Self:
         """Fit on rows that are already validated."""
+        for name, least in (("n_jobs", -1024), ("random_state", 0)):
+            if getattr(self, name, None) is not None:
+                check_number(name, getattr(self, name), least, 2**32 - 1, whole=True)
         self.schema_: Schema = data.table.schema
         self.n_features_in_ = self.schema_.width
         if self.schema_.given_names is not None:

@@ -41,8 +41,16 @@ class Model:
     @cached_property
     def used(self) -> Array:
         """Positions of the input columns that the model needs."""
-        everything = np.ones(self.steps.output(self.schema).width, bool)
-        return np.flatnonzero(self.steps.needs(self.schema, everything))
+        return np.flatnonzero(self.steps.needs(self.schema, self._seen))
+
+    @cached_property
+    def _seen(self) -> Array:
+        """Mask of the features that the classifier reads: a vote's members, for one, each pick their own."""
+        features = self.steps.output(self.schema)
+        seen = np.zeros(features.width, bool)
+        if self.classifier is not None:
+            seen = self.classifier.needs(features, np.ones(len(self.classes), bool))
+        return seen if seen.any() else ~seen
 
     @property
     def features_used(self) -> list[str]:
@@ -55,7 +63,8 @@ class Model:
 
     def transform(self, X: Any) -> Any:
         """Return the features that the classifier sees, in the kind of container that ``X`` is."""
-        return like(self._features(X), X)
+        features = self._features(X)
+        return like(features if self._seen.all() else features.take(np.flatnonzero(self._seen)), X)
 
     def predict(self, X: Any) -> Array:
         """Return each row's label, by the decision rule that was scored."""

@@ -42,7 +42,8 @@ class Step:
     @property
     def count(self) -> int | None:
         """The number of features that a selector or an extractor is told to give, if it is told one."""
-        count = self.value("k") if self.entry.role != "classify" and "k" in defaults(self.key) else None
+        counted = self.entry.role in ("rank", "select", "extract") and "k" in defaults(self.key)
+        count = self.value("k") if counted else None
         return count if isinstance(count, int) else None
 
     def with_parameters(self, **changes: Any) -> "Step":

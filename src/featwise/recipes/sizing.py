@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from featwise.recipes.recipe import Recipe, Step
+from featwise.table import Table
 
 
 def simplified(recipe: Recipe, width: int) -> Recipe:
@@ -42,3 +43,10 @@ def _width_after(step: Step, rows: float, width: float) -> float:
     if step.entry.role == "extract":
         return min(width, rows)
     return max(min(width, 20), width / 4) if step.selects else width
+
+
+def working_width(table: Table) -> float:
+    """Return about how many numbers a row comes to."""
+    if table.is_sparse:
+        return float(min(table.schema.width, 10 * table.values.nnz / len(table) + 1))
+    return float(table.schema.width + (table.schema.levels - 2).clip(0, 100).sum())

@@ -10,12 +10,13 @@ from typing import Any, cast
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.evaluation.bootstrap import Bootstrap, Draws
+from featwise.errors import InputError
+from featwise.evaluation.bootstrap import Bootstrap, Draws, Estimate
 from featwise.evaluation.calibration import fit_calibration
 from featwise.evaluation.metrics import Metric
 from featwise.model.operations.scores import Calibrate
 from featwise.recipes.recipe import Recipe
-from featwise.recipes.sizing import cost
+from featwise.recipes.sizing import cost, working_width
 from featwise.table import Schema, Table
 from featwise.trials.trial import Bench, Trial, combined, members_of
 from featwise.trials.workers import Workers
@@ -56,9 +57,10 @@ class Race:
         self.bench, self.data, self.metric = bench, bench.data, metric
         self.trials: dict[Recipe, list[Trial]] = {}
         self.failed: dict[Recipe, str] = {}
+        self.dropped: set[Recipe] = set()
         self.n_folds = len(bench.folds)
         """How many folds make a finisher: all, unless the race was cut short before anyone had them."""
-        self._workers, self._clock, self._progress = workers, clock or Clock(), progress
+        self._workers, self.clock, self._progress = workers, clock or Clock(), progress
         self._bootstraps: dict[int, Bootstrap] = {}
         self._draws: dict[tuple[Recipe, int], Draws] = {}
 
@@ -66,38 +68,38 @@ class Race:
     def finishers(self) -> list[Recipe]:
         return [r for r, trials in self.trials.items() if len(trials) >= self.n_folds and r not in self.failed]
 
+    def require_finishers(self) -> None:
+        if not self.finishers:
+            recipe, error = next(iter(self.failed.items()))
+            raise InputError(f"Every recipe failed. {recipe} said: {error}")
+
     def leaders(self) -> list[Recipe]:
         """Return the finishers, best first; of equals, the one entered first."""
-        return sorted(self.finishers, key=lambda recipe: -round(self.draws(recipe).score, 9))
+        return sorted(self.finishers, key=lambda recipe: -round(self.draws(recipe).merit, 9))
 
     def cost(self, recipe: Recipe) -> float:
         """Return the estimated seconds of one of a recipe's trials."""
-        table, rows = self.data.table, len(self.bench.folds[-1][0])
-        width = table.values.nnz / len(table) if table.is_sparse else table.schema.width
-        return cost(recipe, rows, width + np.clip(table.schema.levels - 2, 0, 100).sum(), self.data.n_classes)
+        return cost(recipe, len(self.bench.folds[-1][0]), working_width(self.data.table), self.data.n_classes)
 
     def run(self, stage: str, recipes: Iterable[Recipe], spared: Sequence[Recipe] = ()) -> None:
         """Take recipes through the folds. Those in ``spared`` finish even if they are losing."""
         running = [r for r in dict.fromkeys(recipes) if r not in self.failed and r not in self.finishers]
+        self.dropped -= set(running)
         done, total = 0, len(running) * self.n_folds
         for first in range(0, self.n_folds, 2):  # Two folds at a time keep two threads off the same shared step.
             end = min(first + 2, self.n_folds)
             tasks = [(f, r) for r in running for f in range(max(first, len(self.trials.setdefault(r, []))), end)]
-            try:
-                with warnings.catch_warnings(action="ignore"):
-                    self._collect(tasks, lambda count, done=done: self._report(stage, done + count, total))
-            except KeyboardInterrupt:
-                if not any(trials and r not in self.failed for r, trials in self.trials.items()):
-                    raise
-                self._clock.stopped = "interrupt"
-            if self._clock.stopped:
-                self._settle()
+            with warnings.catch_warnings(action="ignore"):
+                self._collect(stage, tasks, done, total)
+            if self.clock.stopped:
+                self.settle()
                 return
             running = [r for r in running if r not in self.failed]
-            running = [r for r in running if r in spared or not self._is_losing(r, end)]
+            self.dropped |= {r for r in running if r not in spared and self._is_losing(r, end)}
+            running = [r for r in running if r not in self.dropped]
             done = total - len(running) * (self.n_folds - end)
 
-    def _collect(self, tasks: list[tuple[int, Recipe]], report: Callable[[int], None]) -> None:
+    def _collect(self, stage: str, tasks: list[tuple[int, Recipe]], done: int, total: int) -> None:
         if self._out_of_time():
             return
         with closing(cast(Any, self._workers.run(self.bench, tasks))) as results:
@@ -106,23 +108,24 @@ class Race:
                     self.failed[recipe] = trial.error
                 elif recipe not in self.failed:
                     self.trials[recipe].append(trial)
-                report(count)
+                if self._progress:
+                    self._progress(stage, done + count, total)
                 if self._out_of_time():
                     return
 
+    @property
+    def has_results(self) -> bool:
+        return any(trials and r not in self.failed for r, trials in self.trials.items())
+
     def _out_of_time(self) -> bool:
         """There must be some result to return, however small the budget."""
-        return any(trials and r not in self.failed for r, trials in self.trials.items()) and self._clock.is_up()
+        return self.has_results and self.clock.is_up()
 
-    def _report(self, stage: str, done: int, total: int) -> None:
-        if self._progress:
-            self._progress(stage, done, total)
-
-    def _settle(self) -> None:
-        """After a cut, compare on as many folds as at least half of those that got furthest have."""
-        if len(self.finishers) < 2:
+    def settle(self) -> None:
+        """After a cut that left no finishers, compare on as many folds as half of the remaining recipes have."""
+        if not self.finishers:
             counts = sorted(len(trials) for r, trials in self.trials.items() if trials and r not in self.failed)
-            self.n_folds = counts[max(0, len(counts) // 2 - 1) if len(counts) < 3 else len(counts) // 2]
+            self.n_folds = counts[len(counts) // 2]
 
     def _is_losing(self, recipe: Recipe, n_folds: int) -> bool:
         if n_folds == self.n_folds or self.cost(recipe) < _CHEAP_SECONDS:
@@ -130,7 +133,7 @@ class Race:
         if len(np.unique(self.rows(n_folds))) < _ROWS_TO_JUDGE:
             return False
         rivals = [r for r, trials in self.trials.items() if len(trials) >= n_folds and r not in self.failed]
-        leader = max((self.draws(rival, n_folds) for rival in rivals), key=lambda draws: draws.score)
+        leader = max((self.draws(rival, n_folds) for rival in rivals), key=lambda draws: draws.merit)
         return bool((self.draws(recipe, n_folds).drawn < leader.drawn).mean() >= _SURE)
 
     def rows(self, n_folds: int | None = None) -> Array:
@@ -139,7 +142,7 @@ class Race:
 
     def trials_of(self, recipe: Recipe, n_folds: int | None = None) -> list[Trial]:
         """Return the trials of a recipe that ran, or of a vote or threshold of such."""
-        if members := members_of(recipe):
+        if recipe not in self.trials and (members := members_of(recipe)):
             folds = zip(*(self.trials_of(member, n_folds) for member in members), strict=True)
             return [combined(recipe.steps[0], trials, self.data) for trials in folds]
         return self.trials[recipe][: n_folds or self.n_folds]
@@ -157,19 +160,23 @@ class Race:
     def draws(self, recipe: Recipe, n_folds: int | None = None) -> Draws:
         key = recipe, n_folds or self.n_folds
         if key not in self._draws:
-            scores = self.scores(*key)
-            if self.metric.name == "log_loss":
-                scores = self._cross_calibrated(scores, key[1])
-            self._draws[key] = self.bootstrap(key[1]).draws(scores)
+            self._draws[key] = self.bootstrap(key[1]).draws(self.judged(*key))
         return self._draws[key]
+
+    def estimate(self, recipe: Recipe, n_folds: int | None = None) -> Estimate:
+        """Return a recipe's cross-validated score, which is too good if it was picked for being high."""
+        return self.bootstrap(n_folds).estimate(self.draws(recipe, n_folds).left_out)
 
     def calibration(self, recipe: Recipe) -> Calibrate:
         """Return what turns a recipe's scores into probabilities, learned from its out-of-fold scores."""
         bootstrap = self.bootstrap()
         return Calibrate(*fit_calibration(bootstrap.y, self.scores(recipe), bootstrap.weights))
 
-    def _cross_calibrated(self, scores: Array, n_folds: int) -> Array:
-        """Calibrate each half of the rows by the other: log loss is that of the model's probabilities."""
+    def judged(self, recipe: Recipe, n_folds: int | None = None) -> Array:
+        """Return the scores that the metric sees. Log loss sees probabilities, each half calibrated by the other."""
+        scores = self.scores(recipe, n_folds)
+        if self.metric.name != "log_loss":
+            return scores
         bootstrap, rows = self.bootstrap(n_folds), self.rows(n_folds)
         units = rows if self.data.groups is None else self.data.groups[rows]
         half = np.random.default_rng(0).permutation(units.max() + 1)[units] % 2 == 0

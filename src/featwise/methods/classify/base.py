@@ -8,7 +8,7 @@ from sklearn.base import ClassifierMixin
 from featwise.arrays import Array
 from featwise.methods.base import TableEstimator, estimator
 from featwise.model.operation import Operation
-from featwise.table import Labelled, Table
+from featwise.table import Labelled, Schema, Table
 
 
 @estimator
@@ -17,6 +17,7 @@ class Classifier(ClassifierMixin, TableEstimator):
 
     def learn(self, data: Labelled) -> Any:
         self.classes_ = data.classes
+        self.calibration_: Operation | None = None
         return super().learn(data)
 
     def scores(self, table: Table) -> Array:
@@ -28,10 +29,13 @@ class Classifier(ClassifierMixin, TableEstimator):
         raise NotImplementedError
 
     def predict_proba(self, X: Any) -> Array:
-        """Return each class's probability as the classifier sees it, without calibration."""
-        return self.scores(self._conform(X))
+        """Return each class's probability as the classifier sees it, or calibrated if an ``Advisor`` fitted it."""
+        scores = self.scores(self._conform(X))
+        if self.calibration_ is None:
+            return scores
+        return self.calibration_.apply(Table(scores, Schema(len(self.classes_)))).dense()
 
     def predict(self, X: Any) -> Array:
         """Return each row's label."""
-        best = self.predict_proba(X).argmax(axis=1)
+        best = self.scores(self._conform(X)).argmax(axis=1)
         return np.asarray(self.classes_[best])

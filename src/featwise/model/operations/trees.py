@@ -3,7 +3,7 @@
 import numpy as np
 
 from featwise.arrays import Array, Matrix
-from featwise.model.operation import Operation, mask_of, require, require_indices
+from featwise.model.operation import Operation, require, require_indices
 from featwise.table import Schema, Table
 
 _BLOCK_ROWS = 2048
@@ -56,6 +56,3 @@ class Trees(Operation, kind="trees"):
 
         map_blocks(block, len(table), _BLOCK_ROWS)
         return out
-
-    def needs(self, schema: Schema, wanted: Array) -> Array:
-        return mask_of(self.nodes[:, 0], schema.width)

@@ -1,0 +1,139 @@
+"""From a posed problem to advice and a fitted model."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from featwise.advisor import instant, reasons
+from featwise.advisor.advice import Advice, Best, Data, Evidence, FiredRule, SimilarTable, WithoutSuspects
+from featwise.advisor.fitting import Fitted, fit_final
+from featwise.advisor.outcome import Outcome, measured
+from featwise.advisor.problem import Problem
+from featwise.advisor.search import Search
+from featwise.advisor.shortlist import Consultation
+from featwise.errors import InputError
+from featwise.knowledge.base import Knowledge
+from featwise.knowledge.facts import signature
+from featwise.knowledge.forecast import forecast
+from featwise.knowledge.rule import Rule
+from featwise.measures.profile import measure
+from featwise.methods.prepare.input import Columns
+from featwise.recipes.build import build
+from featwise.table import Schema, Table
+from featwise.trials.race import Clock, Progress
+from featwise.trials.workers import Workers
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One giving of advice: with a race or, if ``instant``, from the knowledge alone."""
+
+    knowledge: Knowledge
+    workers: Workers
+    clock: Clock
+    instant: bool = False
+    budget: float | None = None
+    progress: Progress | None = None
+
+    def advise(self, problem: Problem, categorical_features: Any) -> tuple[Advice, Fitted]:
+        self._stage("Profiling")
+        said, measures = self._consult(problem)
+        outcome, decisive = self._decide(problem, said)
+        without = self._without_suspects(problem)
+        self._stage("Fitting the winner")
+        wishes, seed, race = problem.wishes, problem.splitting.seed, outcome.race
+        calibration = race.calibration(outcome.recipe)
+        first = Columns(list(problem.screening.left_out) or None, categorical_features=categorical_features)
+        steps = build(outcome.recipe, seed, self.workers.n_jobs, wishes.own)
+        fitted = fit_final(steps, first, problem.everything, problem.data, calibration)
+
+        estimate, used, chance = outcome.estimate, fitted.model.features_used, _chance(problem)
+        scores, tested = race.scores(outcome.recipe), race.bootstrap()
+        probabilities = calibration.compute(Table(scores, Schema(scores.shape[1])))
+        predictions = tested.y, scores.argmax(axis=1), probabilities, tested.weights
+        advice = Advice(
+            data=Data(**problem.screening.summary()),
+            metric=wishes.metric.name,
+            best=Best(str(outcome.recipe), estimate.score, (estimate.low, estimate.high), used),
+            candidates=outcome.candidates,
+            reasons=[],
+            warnings=[],
+            estimate="predicted" if self.instant else "measured",
+            chance=chance,
+            beats_chance=estimate.low > chance if wishes.metric.sign > 0 else estimate.high < chance,
+            best_single=str(outcome.single),
+            no_reduction=outcome.no_reduction,
+            without_suspects=without,
+            feature_counts=outcome.feature_counts,
+            stability=outcome.stability(used),
+            rules=[_fired(rule, rule in decisive) for rule in said.rules],
+            similar=[
+                SimilarTable(t.name, *(int(t.measures[size]) for size in ("rows", "features", "classes")), str(best))
+                for t, best in said.forecast.similar
+            ],
+            profile={name: None if np.isnan(value) else value for name, value in measures.items()},
+            stopped=self.clock.stopped,
+            evidence=Evidence(problem.data, *predictions, wishes.metric.positive, fitted.pipeline, seed),
+        )
+        warnings = [*reasons.warnings(advice, said, problem.screening.suspects), *problem.notes]
+        return replace(advice, reasons=list(reasons.reasons(advice, outcome, said, wishes)), warnings=warnings), fitted
+
+    def _stage(self, name: str) -> None:
+        if self.progress:
+            self.progress(name, 0, 1)
+
+    def _consult(self, problem: Problem) -> tuple[Consultation, dict[str, float]]:
+        # Stored results on these very rows, or on others of this table, must not help to score them.
+        knowledge = self.knowledge.without(self.knowledge.families_with(signature(problem.data)))
+        local = any(condition.measure.startswith("local_") for rule in knowledge.rules for condition in rule.when)
+        measures = measure(problem.data, problem.splitting.seed, local).measures
+        metric = problem.wishes.metric
+        if self.instant and metric.floor is not None:
+            raise InputError(f"Instant advice cannot set the threshold that {metric.name} needs. Run without instant.")
+        ranking = metric.name in ("auc", "average_precision", "log_loss")
+        outcome = metric.name if self.instant else "auc" if ranking else "balanced_accuracy"
+        return Consultation.of(forecast(knowledge, measures, outcome), knowledge.rules, measures), measures
+
+    def _decide(self, problem: Problem, said: Consultation) -> tuple[Outcome, list[Rule]]:
+        """Return the outcome, and the rules without which the recommendation or the shortlist would differ."""
+        if self.instant:
+            return instant.predicted(problem, said, self.workers), said.decisive(
+                lambda s: instant.recommended(problem, s)[0]
+            )
+        search = Search(
+            problem.data, problem.wishes, problem.splitting, self.workers, self.clock, self.budget, self.progress
+        )
+        search.run(said)
+        return measured(search), said.decisive(lambda s: set(search.shortlist(s)))
+
+    def _without_suspects(self, problem: Problem) -> WithoutSuspects | None:
+        schema, suspects = problem.data.table.schema, problem.screening.suspects
+        names = list(dict.fromkeys([*suspects, *(name for others in suspects.values() for name in others)]))
+        rest = np.setdiff1d(np.arange(schema.width), schema.find(names))
+        if not names or not len(rest) or self.clock.is_up():
+            return None
+        wishes = replace(problem.wishes, keep=tuple(name for name in problem.wishes.keep if name not in names))
+        lesser = replace(problem, data=problem.data.with_table(problem.data.table.take(rest)), wishes=wishes)
+        self._stage("Trying without the columns that may leak")
+        outcome, _ = self._decide(lesser, self._consult(lesser)[0])
+        estimate = outcome.estimate
+        return WithoutSuspects(names, str(outcome.recipe), estimate.score, (estimate.low, estimate.high))
+
+
+def _fired(rule: Rule, decisive: bool) -> FiredRule:
+    record = rule.status, rule.confidence, len(rule.won), len(rule.lost)
+    return FiredRule(rule.id, rule.statement, rule.why, rule.provenance, *record, decisive)
+
+
+def _chance(problem: Problem) -> float:
+    """Return the best score that can be had without looking at the features."""
+    data, metric = problem.data, problem.wishes.metric
+    if metric.floor is not None:
+        return 1 - metric.floor
+    # One row per class, weighing what the class does, scores as the whole table would.
+    classes, totals = np.arange(data.n_classes), np.bincount(data.y, data.weights, data.n_classes).astype(float)
+    answers = [totals / totals.sum()]
+    if metric.name == "f1" and metric.positive is not None:
+        answers.append(1.0 * (classes == metric.positive))
+    return max(metric(classes, np.tile(answer, (data.n_classes, 1)), totals) for answer in answers)

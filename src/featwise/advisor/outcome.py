@@ -1,0 +1,75 @@
+"""What a search came to."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from featwise.advisor.advice import Candidate, Gain
+from featwise.advisor.choose import Choice, choose, n_columns
+from featwise.advisor.search import Search, reduces
+from featwise.evaluation.bootstrap import LEVEL, Estimate
+from featwise.recipes.recipe import Recipe
+from featwise.trials.race import Race
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """The chosen ``recipe``, and the ``race`` that holds its out-of-fold predictions."""
+
+    recipe: Recipe
+    single: Recipe
+    estimate: Estimate
+    race: Race
+    candidates: list[Candidate]
+    no_reduction: Gain | None = None
+    feature_counts: list[Candidate] = field(default_factory=list)
+
+    def stability(self, columns: list[str]) -> dict[str, float]:
+        names, trials = self.race.data.table.schema.names, self.race.trials_of(self.recipe)
+        counts = Counter(names[j] for trial in trials for j in trial.columns.tolist())
+        return {name: counts[name] / len(trials) for name in columns}
+
+
+def measured(search: Search) -> Outcome:
+    race, first = search.final, search.races[0]
+    choice = choose(race, race.finishers, search.wishes)
+    derived = [
+        recipe
+        for recipe in dict.fromkeys([choice.recipe, choice.single, choice.vote])
+        if recipe and recipe not in race.trials
+    ]
+    ranked = sorted(
+        [*race.finishers, *derived], key=lambda recipe: (-round(race.draws(recipe).merit, 9), recipe != choice.recipe)
+    )
+    listed = {recipe: candidate(race, recipe, search.origins.get(recipe, "made from the leaders")) for recipe in ranked}
+    for recipe in (*first.leaders(), *first.trials):
+        if recipe not in listed:
+            entry = candidate(first, recipe, search.origins[recipe])
+            listed[recipe] = replace(entry, status="dropped") if entry.status == "finished" else entry
+    counts = [candidate(first, recipe, "feature count") for recipe in search.ladder if recipe in first.finishers]
+    return Outcome(
+        choice.recipe, choice.single, choice.estimate, race, list(listed.values()), _gain(search, choice), counts
+    )
+
+
+def candidate(race: Race, recipe: Recipe, origin: str = "") -> Candidate:
+    if recipe in race.failed:
+        return Candidate(str(recipe), "failed", origin=origin, error=race.failed[recipe])
+    folds = min(race.n_folds, len(race.trials[recipe])) if recipe in race.trials else race.n_folds
+    status = "finished" if folds == race.n_folds else "dropped" if recipe in race.dropped else "unfinished"
+    if not folds:
+        return Candidate(str(recipe), status, origin=origin)
+    found, size = race.estimate(recipe, folds), n_columns(race, recipe, folds)
+    interval, seconds = (found.low, found.high), round(race.cost(recipe), 4)
+    return Candidate(str(recipe), status, found.score, interval, size, seconds, len(race.data), folds, origin)
+
+
+def _gain(search: Search, choice: Choice) -> Gain | None:
+    race = search.final
+    if not (plain := [recipe for recipe in race.finishers if not reduces(recipe)]):
+        return None
+    baseline = choose(race, plain, replace(search.wishes, prefer="accuracy"))
+    gains = race.metric.sign * (choice.left_out - baseline.left_out)
+    low, high = np.quantile(gains, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
+    return Gain(str(baseline.recipe), baseline.estimate.score, float(gains.mean()), (low, high))

@@ -1,0 +1,177 @@
+"""The stages of the search: shortlist, refinement, feature counts, and more rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from featwise.advisor import refine
+from featwise.advisor.choose import choose, core
+from featwise.advisor.shortlist import Consultation, shortlist
+from featwise.advisor.splitting import Splitting
+from featwise.advisor.wishes import Tailor, Wishes
+from featwise.errors import InputError
+from featwise.recipes.recipe import Recipe, make_step
+from featwise.table import Labelled
+from featwise.trials.race import Clock, Progress, Race
+from featwise.trials.trial import Bench
+from featwise.trials.workers import Workers
+
+FIRST_ROWS = 4000
+_GROWTH = 4
+_SECONDS = 5.0
+"""Estimated seconds of trials, on one thread, for a table of up to ``_USUAL_CELLS``. Larger ones get more."""
+_USUAL_CELLS = 100_000
+_MOST_SECONDS = 40.0
+
+
+@dataclass(eq=False)
+class Search:
+    """One table's search. ``races`` holds one race per sample size, and ``origins`` why each recipe ran."""
+
+    data: Labelled
+    wishes: Wishes
+    splitting: Splitting
+    workers: Workers
+    clock: Clock
+    budget: float | None = None
+    progress: Progress | None = None
+    races: list[Race] = field(default_factory=list)
+    origins: dict[Recipe, str] = field(default_factory=dict)
+    ladder: list[Recipe] = field(default_factory=list)
+
+    @property
+    def seconds(self) -> float:
+        """What the search may cost by estimate. The clock only ever cuts it short."""
+        if self.budget is not None:
+            return 0.7 * self.budget
+        rows, width = self.data.table.shape
+        cells = 10 * self.data.table.values.nnz if self.data.table.is_sparse else rows * width
+        return float(min(_MOST_SECONDS, _SECONDS * max(1, cells / _USUAL_CELLS) ** 0.3))
+
+    @property
+    def final(self) -> Race:
+        """The race on the most rows that got through its folds."""
+        whole = [
+            race
+            for race in self.races[1:]
+            if race.n_folds == len(race.bench.folds) and len(race.finishers) == len(race.trials)
+        ]
+        return whole[-1] if whole else self.races[0]
+
+    @property
+    def _tall(self) -> bool:
+        return len(self.data) > 1.5 * FIRST_ROWS
+
+    @cached_property
+    def _tailor(self) -> Tailor:
+        race = self.races[0]
+        return Tailor(self.wishes, race.data, len(race.bench.folds[-1][0]))
+
+    @property
+    def _per_fit(self) -> float:
+        """The estimated seconds that the first race may spend on each fold."""
+        return (self.seconds / 2 if self._tall else self.seconds) / len(self.races[0].bench.folds)
+
+    def shortlist(self, said: Consultation) -> dict[Recipe, str]:
+        return shortlist(said, self._tailor, 0.65 * self._per_fit)
+
+    def run(self, said: Consultation) -> None:
+        race = self._race(FIRST_ROWS if self._tall else len(self.data))
+        tailor, per_fit = self._tailor, self._per_fit
+        try:
+            self.origins = self.shortlist(said)
+            if not self.origins:
+                raise InputError("Your rules leave no recipe to try. See `featwise rules list`.")
+            first = next(iter(self.origins))
+            race.run(
+                "Racing the shortlist", sorted(self.origins, key=tailor.cost) if self.budget else self.origins, [first]
+            )
+            race.require_finishers()
+            self._refine(race, said, tailor, 0.25 * per_fit)
+            self._count_features(race, said, tailor, 0.1 * per_fit)
+            if self._tall:
+                self._grow(race)
+        except KeyboardInterrupt:
+            if not race.has_results:
+                raise
+            self.clock.stopped = "interrupt"
+            race.settle()
+
+    def _race(self, rows: int) -> Race:
+        sample, folds = self.splitting.sample(self.data, rows)
+        bench = Bench(sample, folds, self.splitting.seed, self.wishes.own)
+        self.races.append(Race(bench, self.wishes.metric, self.workers, self.clock, self.progress))
+        return self.races[-1]
+
+    def _enter(self, race: Race, stage: str, recipes: Iterable[Recipe], why: str, spare: bool = False) -> None:
+        entrants = list(recipes)
+        for recipe in entrants:
+            self.origins.setdefault(recipe, why)
+        race.run(stage, entrants, entrants if spare else ())
+
+    def _refine(self, race: Race, said: Consultation, tailor: Tailor, seconds: float) -> None:
+        for n_leaders in (3, 1, 1):
+            near = refine.neighbours(race.leaders()[:n_leaders], tailor)
+            entrants = []
+            for recipe in near:
+                if recipe not in race.trials and not said.banned(recipe) and tailor.cost(recipe) <= seconds:
+                    entrants.append(recipe)
+                    seconds -= tailor.cost(recipe)
+            self._enter(race, "Refining the leaders", entrants, "refinement")
+
+    def _count_features(self, race: Race, said: Consultation, tailor: Tailor, seconds: float) -> None:
+        """Try the best selector at rising counts, with the best classifier that is quick enough."""
+        leaders, small = race.leaders(), self.wishes.prefer == "small"
+        selector = refine.best_selector(leaders)
+        classifiers = list(dict.fromkeys(recipe.steps[-1] for recipe in leaders))
+        ladders = [refine.ladder(selector, classifier, tailor, small) for classifier in classifiers]
+        prices = [
+            sum(
+                tailor.cost(Recipe(r.steps[1:]))
+                * min(1, (r.steps[0].count or 1e9) / tailor.data.table.schema.width) ** 0.5
+                for r in rungs
+            )
+            for rungs in ladders
+        ]
+        limit = max(min(prices), seconds * (12 if small else 1))
+        at = next(i for i, price in enumerate(prices) if price <= limit)
+        self.ladder = [recipe for recipe in ladders[at] if not said.banned(recipe)]
+        self._enter(race, "Counting features", self.ladder, "feature count", spare=True)
+        if small:
+            quick = classifiers[prices.index(min(prices))]
+            others = [
+                r for key in ("mrmr", "anova") for r in refine.ladder(make_step(key, {}), quick, tailor, fine=True)
+            ]
+            self._enter(race, "Counting features", [r for r in others if not said.banned(r)], "feature count")
+
+    def _grow(self, race: Race) -> None:
+        """Race the leaders again on more and more rows, while that is affordable."""
+        seconds = self.seconds
+        while len(race.data) < len(self.data) and not self.clock.is_up():
+            leaders = race.leaders()
+            best_of_kind = list({recipe.steps[-1].key: recipe for recipe in reversed(leaders)}.values())
+            plain = [recipe for recipe in leaders if not reduces(recipe)]
+            wanted = [
+                core(choose(race, leaders, self.wishes).single),
+                *plain[:1],
+                *sorted(best_of_kind, key=leaders.index)[:3],
+            ]
+            rows = _GROWTH * len(race.data)
+            race = self._race(len(self.data) if len(self.data) < 1.5 * rows else rows)
+            entrants = []
+            for recipe in dict.fromkeys(wanted):
+                if (price := race.cost(recipe) * race.n_folds) <= seconds:
+                    entrants.append(recipe)
+                    seconds -= price
+            if wanted[0] not in entrants:
+                self.races.pop()
+                return
+            race.run(f"Racing the leaders on {len(race.data):,} rows", entrants, entrants)
+            if race is not self.final:
+                return
+
+
+def reduces(recipe: Recipe) -> bool:
+    """Tell whether a recipe selects, extracts or builds features, beyond reading dates and text."""
+    steps = (step for step in core(recipe).steps if step.key not in ("text", "dates"))
+    return any(step.entry.role not in ("prepare", "classify") or any(map(reduces, step.nested)) for step in steps)

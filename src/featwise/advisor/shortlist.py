@@ -1,0 +1,99 @@
+"""From facts and rules to a short, diverse list of recipes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from featwise.advisor.wishes import Tailor
+from featwise.arrays import Array
+from featwise.knowledge.forecast import Forecast
+from featwise.knowledge.rule import Rule
+from featwise.recipes.recipe import Recipe
+
+SHIPPED_POINTS = 0.005
+USER_POINTS = 0.05
+"""The merit, in points of the score, of one unit of a rule's weight × confidence."""
+_MOST = 14
+_FIXED_COST = 0.08
+"""Even a free candidate has a price, in seconds: it is one more chance to pick a lucky one."""
+_REDUCERS = ("none", "anova(k=20)", "mrmr(k=10)", "relieff(k=10)", "cfs", "pca", "par", "npar")
+_TEXT_RECIPES = ("text(chi2(k=1000)) > logistic", "text(lsi(k=200)) > svm")
+
+
+@dataclass(frozen=True, eq=False)
+class Consultation:
+    """What the knowledge says of a table: the facts' forecast, and the rules that fire."""
+
+    forecast: Forecast
+    rules: Sequence[Rule]
+
+    @staticmethod
+    def of(forecast: Forecast, rules: Sequence[Rule], measures: Mapping[str, float]) -> "Consultation":
+        return Consultation(forecast, [rule for rule in rules if rule.fires(measures)])
+
+    def points(self, recipe: Recipe) -> float:
+        """Return what the rules add to a recipe's merit."""
+        return sum(
+            rule.vote(recipe) * (USER_POINTS if rule.provenance == "user" else SHIPPED_POINTS) for rule in self.rules
+        )
+
+    @property
+    def merit(self) -> Array:
+        return np.asarray(self.forecast.merit + [self.points(recipe) for recipe in self.forecast.recipes])
+
+    def decisive(self, decide: Callable[["Consultation"], object]) -> list[Rule]:
+        """Return the rules without which ``decide`` would give another result."""
+        result = decide(self)
+        return [r for r in self.rules if decide(replace(self, rules=[o for o in self.rules if o is not r])) != result]
+
+    def banned(self, recipe: Recipe) -> bool:
+        """Tell whether the user's own rules are against a recipe, or one of its members."""
+        votes = sum(rule.vote(recipe) for rule in self.rules if rule.provenance == "user" and not rule.prefer)
+        return votes < 0 or any(map(self.banned, recipe.steps[-1].nested))
+
+
+def shortlist(said: Consultation, tailor: Tailor, seconds: float) -> dict[Recipe, str]:
+    """Return recipes whose single fits take about ``seconds`` together, each with why it is there."""
+    wishes, forecast, merit = tailor.wishes, said.forecast, said.merit
+    usable = [i for i, r in enumerate(forecast.recipes) if wishes.allows(r) and not r.steps[-1].nested]
+    usable.sort(key=lambda i: -merit[i])
+    chosen: dict[Recipe, str] = {}
+
+    def add(recipe: Recipe, why: str, always: bool = False) -> bool:
+        fitted, spent = tailor(recipe), sum(map(tailor.cost, chosen))
+        fits = always or (spent + tailor.cost(fitted) <= seconds and len(chosen) < _MOST)
+        if not fits or fitted in chosen or said.banned(recipe):
+            return False
+        chosen[fitted] = why
+        return True
+
+    plain = [forecast.recipes[i] for i in usable if len(forecast.recipes[i].steps) == 1]
+    plain = plain or [Recipe((wishes.classifier,) if wishes.classifier else ())]
+    # "No reduction" always runs: the most promising that is affordable, or else the cheapest.
+    if not any(add(recipe, "no reduction") for recipe in plain):
+        add(min(plain, key=lambda recipe: tailor.cost(tailor(recipe))), "no reduction", always=True)
+    for rule in said.rules:
+        for pattern in rule.prefer if rule.provenance == "user" else ():
+            whole = pattern if pattern.classifies else pattern + plain[0]
+            if wishes.allows(whole) and not whole.unsavable:
+                add(whole, f"rule {rule.id}", always=True)
+    for recipe in map(Recipe.parse, _TEXT_RECIPES if tailor.data.table.schema.text and not wishes.max_features else ()):
+        add(recipe if wishes.allows(recipe) else recipe.reducer + plain[0], "free text", always=True)
+
+    # Each stored table lends its surprises to one imagined outcome. The next pick is the recipe that most raises
+    # the best imagined score for its cost, so one that merely resembles an earlier pick is passed over.
+    outcomes = merit + forecast.surprises
+    best = np.max(
+        [outcomes[:, i] for i in usable if tailor(forecast.recipes[i]) in chosen] or [outcomes.min(axis=1)], axis=0
+    )
+    prices = {i: _FIXED_COST + tailor.cost(tailor(forecast.recipes[i])) for i in usable}
+    while prices:
+        pick = max(prices, key=lambda i: forecast.likeness @ np.maximum(outcomes[:, i] - best, 0) / prices[i] ** 0.5)
+        del prices[pick]
+        if add(forecast.recipes[pick], "past experiments"):
+            best = np.maximum(best, outcomes[:, pick])
+    if wishes.classifier is not None:
+        for reducer in _REDUCERS:
+            add(Recipe.parse(reducer) + plain[0], "a common reducer")
+    return chosen

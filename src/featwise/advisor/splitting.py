@@ -1,0 +1,47 @@
+"""Folds that respect the structure of the user's rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.errors import InputError
+from featwise.evaluation.splits import Fold, sample_rows, stratified_folds, time_folds
+from featwise.table import Labelled
+
+N_FOLDS = 5
+_REPEAT_BELOW_ROWS = 300
+_FEWER_FOLDS_FROM_ROWS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Splitting:
+    """The user's own folds if ``given``, else folds in the order of ``times``, else stratified ones."""
+
+    seed: int
+    given: list[Fold] | None = None
+    n_folds: int | None = None
+    times: Array | None = None
+    gap: float = 0.0
+
+    def sample(self, data: Labelled, size: int) -> tuple[Labelled, list[Fold]]:
+        """Return about ``size`` of the rows, weighted to stand for all, and their folds."""
+        rows, stands_for = sample_rows(data.y, size, self.seed)
+        n = len(data)
+        if len(rows) < n:
+            data = data.rows(rows)
+            if np.ptp(stands_for) > 0.1 * stands_for.min():
+                data = replace(data, weights=stands_for * (1 if data.weights is None else data.weights))
+        if self.given is not None:
+            place = np.full(n, -1)
+            place[rows] = np.arange(len(rows))
+            parts = [(place[train], place[test]) for train, test in self.given]
+            folds = [(train[train >= 0], test[test >= 0]) for train, test in parts]
+            if not (folds := [fold for fold in folds if len(fold[0]) and len(fold[1])]):
+                raise InputError("cv gave no fold with both training and test rows.")
+            return data, folds
+        n_folds = self.n_folds or (N_FOLDS if len(rows) < _FEWER_FOLDS_FROM_ROWS else 3)
+        if self.times is not None:
+            return data, time_folds(self.times[rows], n_folds, self.gap)
+        repeats = 2 if len(rows) < _REPEAT_BELOW_ROWS and not self.n_folds else 1
+        return data, [fold for i in range(repeats) for fold in stratified_folds(data, n_folds, self.seed + i)]

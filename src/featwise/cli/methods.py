@@ -1,0 +1,51 @@
+"""``featwise methods``."""
+
+from typing import Any
+
+from featwise.cli import terminal
+from featwise.cli.options import Json
+
+
+def methods(name: str | None = None, /, *, json: Json = False) -> None:
+    """List the methods that a recipe can name, or describe one.
+
+    Example: featwise methods relieff
+
+    Parameters
+    ----------
+    name
+        A method's key, to see its definition and parameters.
+    """
+    from featwise.recipes.catalog import CATALOG, lookup
+
+    if json:
+        terminal.show_json([_line(key) for key in CATALOG] if name is None else _line(name.lower()))
+    elif name is None:
+        terminal.show_table(
+            ["Key", "Role", "What it does"], [[e.key, e.role, e.summary] for e in CATALOG.values()], (0, 1, 2)
+        )
+        terminal.note("Chain them with >, as in 'relieff(k=20) > knn'. `featwise methods KEY` tells more.")
+    else:
+        import inspect
+
+        from featwise.recipes.syntax import spell_value
+
+        entry, line = lookup(name.lower()), _line(name.lower())
+        parameters = ", ".join(f"{key}={spell_value(value)}" for key, value in line["parameters"].items())
+        terminal.say(f"{entry.key}({parameters})", "bold")
+        terminal.say(f"\n{inspect.getdoc(entry.estimator_class)}\n")
+        terminal.say(f"In Python: featwise.{line['estimator']}. It {'can' if entry.savable else 'cannot'} be saved.")
+        for short, long in entry.aliases.items():
+            terminal.say(f"In a recipe, {short} stands for {long}.")
+
+
+def _line(key: str) -> dict[str, Any]:
+    from featwise.recipes.catalog import lookup
+    from featwise.recipes.recipe import defaults
+
+    entry = lookup(key)
+    about = {
+        field: getattr(entry, field)
+        for field in ("key", "role", "summary", "citation", "sparse", "savable", "revision")
+    }
+    return {**about, "estimator": entry.estimator_class.__name__, "parameters": defaults(key)}

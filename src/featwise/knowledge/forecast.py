@@ -1,0 +1,133 @@
+"""What the stored facts predict for a table that is known only by its profile."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+
+from featwise.arrays import Array
+from featwise.evaluation.bootstrap import LEVEL, Estimate
+from featwise.evaluation.metrics import Metric
+from featwise.knowledge.base import Knowledge
+from featwise.knowledge.facts import Profiled
+from featwise.recipes.recipe import Recipe
+from featwise.recipes.sizing import cost
+
+_MIN_TABLES = 10
+_LOGGED = ("rows", "features", "classes", "features_per_row", "minority_share", "kurtosis", "skewness")
+_PLAIN = ("nominal_share", "missing_share", "correlation", "non_normality", "irrelevant_share", "interaction")
+_FAR_BEHIND = 0.15
+"""How badly a recipe loses matters little, so its lag behind the table's good recipes is cut off here."""
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """For each of ``recipes``, the expected score and seconds, and the ``merit`` by which to order them.
+
+    Each row of ``surprises`` is how the merits differed from their forecast on one stored table, whose likeness to
+    this one is in ``likeness``. ``similar`` are the nearest real tables, each with the recipe that did best on it.
+    """
+
+    recipes: list[Recipe]
+    expected: list[Estimate]
+    seconds: Array
+    merit: Array
+    surprises: Array
+    likeness: Array
+    similar: list[tuple[Profiled, Recipe]]
+    unfamiliar: bool
+    n_tables: int
+
+
+def forecast(knowledge: Knowledge, measures: Mapping[str, float], outcome: str = "balanced_accuracy") -> Forecast:
+    """Regress each recipe's outcome on the profiles of the stored tables, by a Gaussian process."""
+    results, sign = knowledge.outcome(outcome), Metric(outcome).sign
+    results = results.loc[:, results.count() >= _MIN_TABLES]
+    tried = results.count(axis=1).to_numpy() >= 2
+    tables = [table for table, used in zip(knowledge.tables, tried, strict=True) if used]
+    recipes = [Recipe.parse(text) for text in results.columns]
+    scores = _completed(sign * results[tried].to_numpy())
+    process = _Process(tables, measures)
+
+    lead = np.quantile(scores, 0.8, axis=1, keepdims=True)
+    merit, surprises = process.predict(np.maximum(scores - lead, -_FAR_BEHIND))
+    anchors = process.best_probes if outcome == "balanced_accuracy" else np.zeros(len(tables) + 1)
+    predicted, errors = process.predict(scores - anchors[:-1, None])
+    predicted = sign * (predicted + anchors[-1])
+    # Errors shrink with more rows and towards a perfect score, so they are pooled in those units.
+    real = np.array([not table.synthetic for table in tables])
+    pooled = sign * errors[real] / process.spreads[:-1][real, None]
+    low, high = np.quantile(pooled, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0) * process.spreads[-1]
+    bounds = (-1 if outcome == "mcc" else 0), (1 if sign > 0 else np.inf)
+    triples = np.clip(np.c_[predicted, predicted + np.minimum(low, 0), predicted + np.maximum(high, 0)], *bounds)
+
+    nearest = [i for i in np.argsort(process.distances[-1, :-1], kind="stable") if real[i]][:3]
+    return Forecast(
+        recipes,
+        [Estimate(*triple) for triple in triples.tolist()],
+        _seconds(knowledge.outcome("seconds")[results.columns][tried].to_numpy(), recipes, tables, measures),
+        merit,
+        surprises,
+        process.likeness,
+        [(tables[i], recipes[int(scores[i].argmax())]) for i in nearest],
+        process.unfamiliar,
+        len(tables),
+    )
+
+
+class _Process:
+    """A Gaussian process over the stored tables' profiles, with the new table as the last row of each array."""
+
+    def __init__(self, tables: list[Profiled], measures: Mapping[str, float]) -> None:
+        profiles = pd.DataFrame([*(table.measures for table in tables), measures])
+        probes = profiles.filter(like="probe_").fillna({name: 1 / profiles["classes"] for name in profiles}).to_numpy()
+        self.best_probes = best = probes.max(axis=1)
+        rows = profiles["rows"].to_numpy()
+        self.spreads = np.sqrt((best * (1 - best) + 0.02) * (1 / np.minimum(rows, 1500) + 1 / 1500))
+        shape = np.c_[np.log(profiles.reindex(columns=_LOGGED) + 1e-3), profiles.reindex(columns=_PLAIN), best]
+        shape = np.nan_to_num((shape - np.nanmean(shape[:-1], axis=0)) / (np.nanstd(shape[:-1], axis=0) + 1e-9))
+        lags = np.sqrt(best[:, None] - probes + 0.01)
+        points = np.c_[np.clip(shape, -4, 4), 1.5 * (lags - lags[:-1].mean(axis=0)) / lags[:-1].std()]
+        points /= np.sqrt(points.shape[1])
+        self.distances = cdist(points, points)
+        gaps = np.partition(self.distances[:, :-1], 1, axis=1)
+        self.unfamiliar = bool(gaps[-1, 0] > np.quantile(gaps[:-1, 1], 0.99) or np.abs(shape[-1]).max() > 5)
+
+        real = np.array([*(not table.synthetic for table in tables), True])
+        covariance = 1 + 0.5 * points @ points.T + np.exp(-(self.distances**2) / 3)
+        covariance *= 1 + 0.3 * (real[:, None] == real)  # Generated tables are like real ones only in part.
+        self._across = covariance[-1, :-1]
+        self._inverse = np.linalg.inv(covariance[:-1, :-1] + np.diag(0.3 + 60 / rows[:-1]))
+        self._families = pd.factorize(np.array([table.family for table in tables]))[0]
+        likeness = np.exp(-(self.distances[-1, :-1] ** 2)) * np.where(real[:-1], 1, 0.3)
+        self.likeness = likeness / likeness.sum()
+
+    def predict(self, targets: Array) -> tuple[Array, Array]:
+        """Return the new table's targets, and each stored table's error when its whole family is left out."""
+        mean = targets.mean(axis=0)
+        weights = self._inverse @ (targets - mean)
+        errors = weights / np.diag(self._inverse)[:, None]
+        for family in np.flatnonzero(np.bincount(self._families) > 1):
+            rows = np.flatnonzero(self._families == family)
+            errors[rows] = np.linalg.solve(self._inverse[np.ix_(rows, rows)], weights[rows])
+        return mean + self._across @ weights, errors
+
+
+def _completed(scores: Array) -> Array:
+    """Fill a gap with the table's level plus the recipe's usual distance from that."""
+    usual = np.nanmean(scores - np.nanmean(scores, axis=1, keepdims=True), axis=0)
+    return np.where(np.isnan(scores), np.nanmean(scores - usual, axis=1, keepdims=True) + usual, scores)
+
+
+def _seconds(stored: Array, recipes: list[Recipe], tables: list[Profiled], measures: Mapping[str, float]) -> Array:
+    """Scale each recipe's estimated cost by how its measured times compared with it, on the tables nearest in size."""
+
+    def costs(profile: Mapping[str, float], share: float) -> list[float]:
+        return [cost(recipe, share * profile["rows"], profile["features"], profile["classes"]) for recipe in recipes]
+
+    sizes = np.log([[profile["rows"], profile["features"]] for profile in (*(t.measures for t in tables), measures)])
+    nearest = np.argsort(np.abs(sizes[:-1] - sizes[-1]).sum(axis=1), kind="stable")[:9]
+    ratios = pd.DataFrame(stored[nearest] / [costs(tables[i].measures, 2 / 3) for i in nearest]).median().fillna(1)
+    return np.asarray(ratios.to_numpy() * costs(measures, 1))

@@ -1,0 +1,109 @@
+"""Trying recipes on tables, and recording each result as a fact."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from warnings import catch_warnings
+
+import numpy as np
+
+from featwise.advisor.copies import groups_with_copies
+from featwise.advisor.screen import screen
+from featwise.evaluation.metrics import METRICS, Metric
+from featwise.evaluation.splits import sample_rows, stratified_folds
+from featwise.knowledge.facts import Fact, Profiled, fingerprint, signature
+from featwise.knowledge.store import Store
+from featwise.measures.profile import REVISION, measure
+from featwise.recipes.recipe import Recipe
+from featwise.table import Labelled
+from featwise.trials.race import Progress
+from featwise.trials.trial import Bench, Trial
+from featwise.trials.workers import Workers
+
+MAX_ROWS = 1500
+N_FOLDS = 3
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A table for the lab, with what is stored about where it came from."""
+
+    name: str
+    data: Labelled
+    family: str
+    synthetic: bool = False
+    credit: str = ""
+
+
+@dataclass
+class Tally:
+    """How many facts were recorded, how many of these are failures, and how many were there already."""
+
+    recorded: int = 0
+    failed: int = 0
+    known: int = 0
+
+
+@dataclass(frozen=True)
+class Lab:
+    """Cross-validates recipes on at most ``max_rows`` rows of each table, skipping what ``store`` already holds."""
+
+    store: Store
+    recipes: Sequence[Recipe]
+    workers: Workers
+    max_rows: int = MAX_ROWS
+    n_folds: int = N_FOLDS
+    seed: int = 0
+    progress: Progress | None = None
+
+    def run(self, subjects: Iterable[Subject]) -> Tally:
+        tally, profiled = Tally(), {table.fingerprint for table in self.store.tables() if table.revision == REVISION}
+        for subject in subjects:
+            data = self._sample(subject.data)
+            key = fingerprint(data)
+            with catch_warnings(action="ignore"):
+                if key not in profiled:
+                    measures = measure(data, self.seed, local=True).measures
+                    about = subject.name, subject.family, subject.synthetic, signature(data), subject.credit
+                    self.store.add_table(Profiled(key, *about, measures, REVISION))
+                self._try_recipes(subject.name, key, data, tally)
+        return tally
+
+    def _sample(self, data: Labelled) -> Labelled:
+        data = data.rows(sample_rows(data.y, self.max_rows, self.seed)[0])
+        data = screen(data).data
+        return Labelled(data.table, data.y, data.classes, groups=groups_with_copies(data)[0])
+
+    def _try_recipes(self, name: str, key: str, data: Labelled, tally: Tally) -> None:
+        protocol = f"{self.n_folds}-fold"
+        known = {
+            (f.recipe, f.revisions) for f in self.store.facts(key) if (f.protocol, f.seed) == (protocol, self.seed)
+        }
+        recipes = [recipe for recipe in dict.fromkeys(self.recipes) if (str(recipe), recipe.revisions) not in known]
+        tally.known += len(set(self.recipes)) - len(recipes)
+        bench = Bench(data, stratified_folds(data, self.n_folds, self.seed), self.seed)
+        folds = range(len(bench.folds))
+        results = self.workers.run(bench, [(fold, recipe) for recipe in recipes for fold in folds])
+        for done, recipe in enumerate(recipes, 1):
+            trials = list(islice(results, len(folds)))
+            error = next((trial.error for trial in trials if trial.error), None)
+            outcomes, by_fold = ({}, ()) if error else _outcomes(bench, trials)
+            self.store.add_facts(
+                [Fact(key, str(recipe), protocol, self.seed, recipe.revisions, outcomes, by_fold, error)]
+            )
+            tally.recorded += 1
+            tally.failed += error is not None
+            if self.progress:
+                self.progress(name, done, len(recipes))
+
+
+def _outcomes(bench: Bench, trials: list[Trial]) -> tuple[dict[str, float], tuple[float, ...]]:
+    """Return the measures of the pooled predictions, and each fold's balanced accuracy."""
+    data = bench.data
+    labels = [data.y[test] for _, test in bench.folds]
+    y, scores = np.concatenate(labels), np.vstack([trial.scores for trial in trials])
+    positive = data.position_of(None) if data.n_classes == 2 else None
+    outcomes = {name: Metric(name, positive)(y, scores) for name in METRICS}
+    outcomes["n_features"] = float(np.mean([trial.n_features for trial in trials]))
+    outcomes["seconds"] = float(np.mean([trial.seconds for trial in trials]))
+    return outcomes, tuple(Metric()(fold, trial.scores) for fold, trial in zip(labels, trials, strict=True))

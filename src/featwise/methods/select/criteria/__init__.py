@@ -1,0 +1,1 @@
+"""Scores of subsets of the columns, for any search."""

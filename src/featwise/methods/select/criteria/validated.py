@@ -1,0 +1,98 @@
+"""The cross-validated score of any classifier, by fitting it to each subset."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn import config_context
+from sklearn.utils.parallel import Parallel, delayed
+
+from featwise.arrays import Array
+from featwise.evaluation.splits import Fold
+from featwise.kernels.threads import thread_count
+from featwise.methods.classify.base import Classifier
+from featwise.methods.select.criteria.base import Batch, Criterion, Move, Subset
+from featwise.methods.select.criteria.scoring import Scoring
+from featwise.methods.select.criteria.split import Split, fold_result, score_results
+from featwise.model.operation import mask_of
+from featwise.table import Labelled
+
+STORED_CELLS = 20_000_000
+"""Past this many cells in all folds together, a fold is prepared anew, for only the columns of each batch."""
+_THREADS_FROM_ROWS = 5_000
+"""A smaller fit is mostly Python, which threads only slow down."""
+
+
+class Validated(Criterion):
+    """Every subset is scored on the same folds. One that fails on any of them gets NaN."""
+
+    def __init__(
+        self,
+        model: Classifier,
+        data: Labelled,
+        unit_of: Array,
+        penalty: float,
+        folds: Sequence[Fold],
+        scoring: Scoring,
+        n_jobs: int | None,
+    ) -> None:
+        super().__init__(data, unit_of, penalty)
+        self.model, self.folds, self.scoring, self.n_jobs = model, folds, scoring, n_jobs
+        self.workers = thread_count(n_jobs) if n_jobs is not None or len(data) >= _THREADS_FROM_ROWS else 1
+        self.block = 1 if self.workers == 1 else 16 * self.workers
+        self.stores = len(folds) * len(data) * int(np.maximum(data.table.schema.levels, 1).sum()) <= STORED_CELLS
+        self._splits = [Split(model, data, fold, unit_of) for fold in folds] if self.stores else []
+        self._checked = False
+
+    def splits(self, units: Array) -> Callable[[int], Split]:
+        """Return a function from a fold's number to its rows, with at least the columns of ``units``."""
+        if self.stores:
+            return self._splits.__getitem__
+        columns = self.columns(units)
+        data = self.data.with_table(self.data.table.take(columns))
+        return lambda fold: Split(self.model, data, self.folds[fold], self.unit_of[columns])
+
+    def baseline(self) -> float:
+        """Score a predictor that knows only the classes' shares of the training rows."""
+        outputs, data = [], self.data
+        for train, test in self.folds:
+            totals = np.bincount(data.y[train], None if data.weights is None else data.weights[train], data.n_classes)
+            outputs.append(self.scoring.output_of(np.tile(totals / totals.sum(), (1, len(test), 1))))
+        try:
+            return np.nan if self.scoring.needs_model else float(self.scoring.of_predictions(outputs)[0])
+        except ValueError:  # The scorer does not suit these classes; the first real subset will report that.
+            return np.nan
+
+    def scores(self, base: Subset, moves: Sequence[Move]) -> Array:
+        batch = Batch.of(base, moves)
+        subsets = [batch.units[mask] for mask in batch.masks]
+        if self.workers == 1 or len(subsets) == 1:
+            results = [self.refit(subsets)]
+        else:  # Processes take seconds to start, so they are used only when asked for.
+            pool = Parallel(self.workers, prefer="threads" if self.n_jobs is None else "processes")
+            results = pool(delayed(self.refit)([subsets[i] for i in part]) for part in _shares(subsets, self.workers))
+        self.failure = self.failure or next((error for _, error in results if error is not None), None)
+        return np.concatenate([scores for scores, _ in results])
+
+    def refit(self, subsets: Sequence[Array]) -> tuple[Array, Exception | None]:
+        """Return the subsets' scores, and the first error."""
+        scores, failure = np.full(len(subsets), np.nan), None
+        for i, units in enumerate(subsets):
+            split = self.splits(units)
+            try:
+                outputs = [self._result(split(fold), fold, units) for fold in range(len(self.folds))]
+                scores[i] = score_results(outputs, self.scoring)
+            except Exception as error:
+                failure = failure or error
+        return scores, failure
+
+    def _result(self, split: Split, fold: int, units: Array) -> Any:
+        # The parameters never change, so one check is enough. A constant column makes some classifiers divide by 0.
+        with config_context(skip_parameter_validation=self._checked), np.errstate(all="ignore"):
+            result = fold_result(*split.fit(mask_of(units, self.n_units)), self.scoring, fold)
+        self._checked = True
+        return result
+
+
+def _shares(items: Sequence[Any], workers: int) -> list[Array]:
+    return np.array_split(np.arange(len(items)), min(workers, len(items)))

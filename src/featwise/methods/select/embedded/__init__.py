@@ -1,0 +1,1 @@
+"""Selection by what a fitted model makes of each column."""

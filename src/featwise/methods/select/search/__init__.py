@@ -1,0 +1,1 @@
+"""Ways of moving through the subsets of the columns, for any criterion."""

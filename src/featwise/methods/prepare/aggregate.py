@@ -8,9 +8,9 @@ import pandas as pd
 
 from featwise.arrays import Array
 from featwise.errors import InputError
-from featwise.methods.base import Method, check_choice, estimator
+from featwise.methods.base import check_choice, estimator
 from featwise.methods.prepare.columns import date_mask
-from featwise.methods.prepare.merging import STATISTICS, merged, summarise
+from featwise.methods.prepare.merging import STATISTICS, RowMerger, summarise
 from featwise.model.operation import Operation
 from featwise.model.operations.calendar import PERIODS, PeriodStart
 from featwise.model.operations.cells import Replace
@@ -22,7 +22,7 @@ from featwise.table.schema import distinct
 
 
 @estimator
-class Aggregator(Method):
+class Aggregator(RowMerger):
     """Merge the training rows that share a key, a period or both. A merged row gets its most frequent class.
 
     It acts in a recipe, or in ``Staged``. ``transform`` merges nothing: each new row is a group of one. A missing key
@@ -112,7 +112,7 @@ class Aggregator(Method):
             result.append(["first"] if j in self.keys_ else statistics)
         return result
 
-    def training_rows(self, data: Labelled) -> Labelled:
+    def _merge(self, data: Labelled) -> tuple[Array, Table, Array | None]:
         table = self._floor.apply(data.table)
         values, origins = table.dense(), self._single.origins
         group = (
@@ -125,7 +125,7 @@ class Aggregator(Method):
             places = np.flatnonzero(self._statistic_of == statistic)
             out[:, places] = summarise(values[:, origins[places]], group, statistic)
         weights = None if data.weights is None else np.bincount(group, data.weights) / sizes
-        return merged(data, group, Table(out, schema), weights)
+        return group, Table(out, schema), weights
 
 
 def _checked(how: Any) -> list[str]:

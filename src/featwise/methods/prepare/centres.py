@@ -9,17 +9,17 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from featwise.arrays import Array
-from featwise.methods.base import Method, check_number, estimator
+from featwise.methods.base import check_number, estimator
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.prepare.columns import MAX_LEVELS
-from featwise.methods.prepare.merging import merged, summarise
+from featwise.methods.prepare.merging import RowMerger, summarise
 from featwise.model.operation import Operation
 from featwise.model.operations.structure import Chain
 from featwise.table import Labelled, Table, as_table, labelled
 
 
 @estimator
-class ClusterCentres(Method):
+class ClusterCentres(RowMerger):
     """Replace the training rows by the centres of their k-means clusters, each weighted by the rows that it holds.
 
     Each class is clustered by itself, or without labels the whole table, on z-scores. A centre has its cluster's
@@ -69,13 +69,13 @@ class ClusterCentres(Method):
         self.clusters_ = np.unique(clusters, return_inverse=True)[1]
         return Chain(())
 
-    def training_rows(self, data: Labelled) -> Labelled:
+    def _merge(self, data: Labelled) -> tuple[Array, Table, Array | None]:
         schema, values = data.table.schema, data.table.dense()
-        centres = summarise(values, self.clusters_, "mean", data.weights).copy()
+        centres = summarise(values, self.clusters_, "mean", data.weights)
         if schema.categories:
             centres[:, schema.nominal] = summarise(values[:, schema.nominal], self.clusters_, "mode")
         sizes = np.bincount(self.clusters_, data.weights).astype(np.float64)
-        return merged(data, self.clusters_, Table(centres, schema), sizes)
+        return self.clusters_, Table(centres, schema), sizes
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -63,7 +63,8 @@ class CodeCleaner(ColumnStep):
         self.merged_: dict[str, dict[str, list[str]]] = {}
         steps = {}
         chosen = self._chosen(schema, ~text_mask(schema) & ~date_mask(schema)).tolist()
-        for j in sorted({*chosen, *own, *(sentinels or ())}):
+        self.columns_ = sorted({*chosen, *own, *(sentinels or ())})
+        for j in self.columns_:
             gaps = _listed(self.missing if sentinels is None else sentinels.get(j))
             changes = {**shared, **own.get(j, {}), **dict.fromkeys(gaps)}
             if schema.nominal[j]:

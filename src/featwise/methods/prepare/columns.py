@@ -1,7 +1,7 @@
 """Steps that work on some of the columns, and hand the others on as they are."""
 
-from dataclasses import KW_ONLY
-from typing import Any
+from dataclasses import KW_ONLY, replace
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from featwise.errors import InputError, listed
 from featwise.methods.base import Method, estimator
 from featwise.model.operation import mask_of
 from featwise.table import Labelled, Schema, Table
+from featwise.table.frames import like
 
 MAX_LEVELS = 20
 """Where columns are predicted or clustered, only this many levels of a nominal column get an indicator."""
@@ -25,7 +26,7 @@ class ColumnStep(Method):
     _: KW_ONLY
     columns: Any = None
 
-    target = "none"
+    target: ClassVar[Literal["none", "classes", "any"]] = "none"
 
     def _chosen(self, schema: Schema, default: Array) -> Array:
         """Return the positions of ``columns``, or of those in the mask ``default``, in the table's order."""
@@ -36,6 +37,20 @@ class ColumnStep(Method):
         chosen = self._chosen(schema, ~schema.nominal & ~date_mask(schema))
         check_numeric(schema, chosen, type(self).__name__)
         return chosen
+
+
+@estimator
+class LevelMaker(Method):
+    """A method that turns numbers into categories."""
+
+    def transform(self, X: Any) -> Any:
+        """Return the new columns, matched by name. A frame gets categories, and an array their numbers, from 0."""
+        table = self._conform(X)
+        result = self.operation_.apply(table)
+        if not isinstance(X, Table) and not hasattr(X, "columns"):  # The next estimator cannot use an array of text.
+            categories = {j: result.schema.categories[j] for j in table.schema.categories}
+            result = Table(result.values, replace(result.schema, categories=categories))
+        return like(result, X)
 
 
 @estimator

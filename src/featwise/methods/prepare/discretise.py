@@ -5,7 +5,7 @@ from sklearn.preprocessing import KBinsDiscretizer
 
 from featwise.arrays import Array
 from featwise.methods.base import check_choice, check_number, estimator
-from featwise.methods.prepare.columns import ColumnStep, values_of
+from featwise.methods.prepare.columns import ColumnStep, LevelMaker, values_of
 from featwise.methods.prepare.normalise import extremes
 from featwise.methods.prepare.order import SortedColumns, midway
 from featwise.model.operation import Operation
@@ -16,10 +16,11 @@ MAX_BINS = 1000
 
 
 @estimator
-class BinDiscretizer(ColumnStep):
+class BinDiscretizer(ColumnStep, LevelMaker):
     """Turn numeric columns into nominal ones whose levels are intervals, such as ``(2, 5]``.
 
     A value on a cut falls in the lower interval, the outer intervals are unbounded, and missing cells stay missing.
+    An array comes back with the intervals' numbers, from 0.
 
     Parameters
     ----------
@@ -33,13 +34,13 @@ class BinDiscretizer(ColumnStep):
 
     Attributes
     ----------
-    cuts_ : each cut column's name, and its cuts
+    cuts_ : each input column's cut points, or ``None`` where it is not cut
 
     Examples
     --------
     >>> from featwise import BinDiscretizer
     >>> BinDiscretizer(2).fit([[1], [2], [4], [9]]).transform([[0], [5]]).tolist()
-    [['<= 3'], ['> 3']]
+    [[0.0], [1.0]]
     """
 
     n_bins: int = 5
@@ -54,7 +55,7 @@ class BinDiscretizer(ColumnStep):
         kept = np.isfinite(points)
         kept[:, 1:] &= points[:, 1:] > points[:, :-1]
         bins = Bins(columns, kept.sum(axis=1), points[kept])
-        self.cuts_ = {schema.names[j]: cuts for j, cuts in bins.by_column().items()}
+        self.cuts_ = list(map(bins.by_column().get, range(schema.width)))
         return bins
 
 

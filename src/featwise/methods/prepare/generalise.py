@@ -9,7 +9,7 @@ import pandas as pd
 
 from featwise.errors import InputError
 from featwise.methods.base import check_number, estimator
-from featwise.methods.prepare.columns import ColumnStep, check_numeric
+from featwise.methods.prepare.columns import ColumnStep, LevelMaker, check_numeric
 from featwise.model.operation import Operation
 from featwise.model.operations.recode import EachColumn, Ranges, Relabel, normal_form
 from featwise.table import Labelled
@@ -20,7 +20,7 @@ Range = tuple[float, float, str]
 
 
 @estimator
-class Generaliser(ColumnStep):
+class Generaliser(ColumnStep, LevelMaker):
     """Replace values by broader concepts: a city by its country, or an age by "young".
 
     A concept at the top stays as it is, a value outside the hierarchy becomes ``other``, and a missing one stays
@@ -40,9 +40,10 @@ class Generaliser(ColumnStep):
 
     Examples
     --------
+    >>> import pandas as pd
     >>> from featwise import Generaliser
-    >>> ages = Generaliser(ranges={"young": (0, 30), "older": (30, None)}, columns=0)
-    >>> ages.fit_transform([[29], [30], [-1]]).ravel().tolist()
+    >>> ages = Generaliser(ranges={"young": (0, 30), "older": (30, None)}, columns="age")
+    >>> ages.fit_transform(pd.DataFrame({"age": [29, 30, -1]}))["age"].tolist()
     ['young', 'older', 'other']
     """
 

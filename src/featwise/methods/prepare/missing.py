@@ -36,7 +36,7 @@ class MissingRowDropper(RowFilter):
     def _learn(self, data: Labelled) -> Operation:
         table = data.table
         empty = np.isnan(table.dense()).all(axis=0) if table.has_missing else np.zeros(table.schema.width, bool)
-        self.columns_ = self._chosen(table.schema, ~empty)
+        self.columns_ = self._chosen(table.schema, np.asarray(~empty))
         return Chain(())
 
     def kept_rows(self, table: Table) -> Array:

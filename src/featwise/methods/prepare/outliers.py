@@ -47,7 +47,7 @@ class OutlierStep(RowFilter):
         test, verdicts = self._test(table if len(columns) == table.schema.width else table.take(columns))
         marker = MarkOutliers(columns, test, blank=self.action == "missing")
         self._verdicts = marker.verdicts(table) if verdicts is None else verdicts[:, None]
-        self.outliers_ = self._verdicts.any(axis=1)
+        self.outliers_ = np.asarray(self._verdicts.any(axis=1))
         return Chain(()) if self.action == "drop" else marker
 
     def kept_rows(self, table: Table) -> Array:

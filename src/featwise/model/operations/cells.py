@@ -91,7 +91,7 @@ class Piecewise(Operation, kind="piecewise"):
         from featwise.kernels.sorted_rows import map_piecewise
 
         out = np.array(table.dense().T, np.float64, order="C")
-        knots, heights = (np.require(part, np.float64, "CW") for part in (self.knots, self.heights))
+        knots, heights = (np.require(part, np.float64, ["C", "W"]) for part in (self.knots, self.heights))
         map_piecewise(out, self.columns.astype(np.intp), knots, heights, self.sloped)
         return out.T
 

@@ -180,7 +180,7 @@ ENTRIES = [
         "Move values up a concept hierarchy, or name ranges of numbers",
         cost=_one_pass,
         citation=_TEXTBOOK,
-        example="generalise(columns=a, ranges={'0': [none, 0], '1': [0, none]})",
+        example="generalise(columns=a, ranges={low: [none, 0], high: [0, none]})",
     ),
     Entry(
         "discretise",

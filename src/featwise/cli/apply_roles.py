@@ -1,0 +1,71 @@
+"""Which of a file's columns ``apply`` gives to the recipe, which is the target, and which it only copies."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from featwise.advisor.screen import identifiers
+from featwise.errors import InputError, listed, warn
+from featwise.files.columns import find_columns
+from featwise.files.read import Dataset
+from featwise.recipes.apply import looks_like_classes
+from featwise.recipes.recipe import Recipe
+from featwise.table import Table, labelled
+from featwise.table.frames import to_pandas
+
+
+@dataclass(frozen=True)
+class Roles:
+    """``labels`` is a named pandas column or ``None``, and ``carried`` names the columns that bypass the recipe."""
+
+    table: Table
+    labels: Any
+    carried: list[str]
+
+    @property
+    def target(self) -> str | None:
+        return None if self.labels is None else str(self.labels.name)
+
+
+def assign_roles(
+    data: Dataset, recipe: Recipe, carry: Sequence[str], use: Sequence[str], *, guess_target: bool
+) -> Roles:
+    names, labels = data.table.schema.names, data.y
+    carried, used = ({data.columns[j] for j in find_columns(given, data.columns).tolist()} for given in (carry, use))
+    if data.weights is not None:
+        warn("This command does not use the file's row weights.")
+    # An aggregation sums up the last column as it does any other.
+    if labels is None and guess_target and recipe.steps and all(step.key != "aggregate" for step in recipe.steps):
+        free = names[-1] not in carried | used and not _mentions(recipe, names[-1])
+        labels = _likely_labels(data.table) if free else None
+    target = None if labels is None else labels.name
+    found = [names[j] for j in identifiers(labelled(data.table, None))] if recipe.steps else []
+    if found := [name for name in found if name not in {*carried, *used, target} and not _mentions(recipe, name)]:
+        warn(f"Hidden from the recipe as identifiers: {listed(found)} (--use).")
+    aside = {*carried, *found}
+    features = np.flatnonzero([name not in aside and name != target for name in names])
+    if not len(features):
+        raise InputError("No column is left for the recipe. Carry fewer columns, or name one with --use.")
+    table = data.table if len(features) == len(names) else data.table.take(features)
+    return Roles(table, labels, [name for name in names if name in aside and name != target])
+
+
+def _likely_labels(table: Table) -> Any:
+    """Return the last column if it looks like classes. Left among the features, they would leak into the result."""
+    if table.schema.width < 2:
+        return None
+    last = table.take([table.schema.width - 1])
+    column = to_pandas(Table(last.dense(), last.schema)).iloc[:, 0]
+    if looks_like_classes(column):
+        warn(f"The target is the last column, {column.name}, which the recipe leaves alone (--target, --no-target).")
+        return column
+    warn("No column is taken for the target, so the recipe sees them all (--target).")
+    return None
+
+
+def _mentions(recipe: Recipe, name: str) -> bool:
+    pattern = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+    return any(pattern.search(value) for step in recipe.all_steps() for _, value in step.settings)

@@ -1,0 +1,149 @@
+"""Running a recipe without a classifier over a whole table, keeping track of what becomes of its rows."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import get_tags
+
+from featwise.arrays import Array
+from featwise.errors import InputError, warn
+from featwise.methods.prepare.columns import RowFilter
+from featwise.methods.prepare.merging import RowMerger
+from featwise.methods.prepare.missing import ClassImputer
+from featwise.model.model import Model
+from featwise.model.operations.structure import Chain
+from featwise.recipes.changes import Change, changed_cells
+from featwise.recipes.recipe import Recipe
+from featwise.table import Labelled, Table
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A table on its way through a recipe.
+
+    ``labels`` is a pandas column, which may have gaps. ``origins`` tells which input row each row is, until rows are
+    merged. ``label_origins`` tells an input row with the same label, until labels are averaged.
+    """
+
+    table: Table
+    labels: Any
+    origins: Array | None
+    label_origins: Array | None
+    weights: Array | None = None
+
+    def take(self, rows: Array) -> "Rows":
+        labels = None if self.labels is None else self.labels.iloc[rows]
+        parts = (None if part is None else part[rows] for part in (self.origins, self.label_origins, self.weights))
+        return Rows(self.table.rows(rows), labels, *parts)
+
+
+@dataclass(frozen=True)
+class Applied:
+    """The resulting rows, the fitted steps, each step's effect, and the names of the columns that no step changed."""
+
+    rows: Rows
+    model: Model
+    changes: list[Change]
+    untouched: set[str]
+
+
+def needs_labels(method: Any) -> bool:
+    return bool(get_tags(method).target_tags.required)
+
+
+def apply_recipe(recipe: Recipe, methods: list[Any], table: Table, labels: Any, *, class_means: bool) -> Applied:
+    """Fit a recipe's methods in turn. Rows without a label are kept, and teach only the steps that need no label.
+
+    Class means go into the table only with ``class_means``.
+    """
+    rows = Rows(table, labels, np.arange(len(table)), np.arange(len(table)))
+    changes, untouched = [], set(table.schema.names)
+    for step, method in zip(recipe.steps, methods, strict=True):
+        before, after = _run(method, rows, class_means)
+        old, new = dict.fromkeys(before.table.schema.names), dict.fromkeys(after.table.schema.names)
+        merges = isinstance(method, RowMerger)
+        change = Change(
+            str(step),
+            rows=len(after.table),
+            rows_dropped=len(rows.table) - len(before.table),
+            rows_merged=len(before.table) - len(after.table),
+            added=[name for name in new if name not in old],
+            removed=[name for name in old if name not in new],
+            cells={} if merges else changed_cells(before.table, after.table),
+            outliers=int(method.outliers_.sum()) if hasattr(method, "outliers_") else None,
+            spellings=getattr(method, "merged_", None),
+        )
+        untouched = set() if merges else untouched - {*change.removed, *change.cells}
+        changes.append(change)
+        rows = after
+    steps = Chain(tuple(method.operation_ for method in methods))
+    return Applied(rows, Model(table.schema, steps, about={"recipe": str(recipe)}), changes, untouched)
+
+
+def _run(method: Any, rows: Rows, class_means: bool) -> tuple[Rows, Rows]:
+    """Fit one method. Return the rows that it keeps, as they were and as they become."""
+    if needs_labels(method):
+        return rows, replace(rows, table=_with_labels(method, rows, class_means))
+    if isinstance(method, RowMerger):
+        return rows, _merged(method, rows)
+    data = method.read(rows.table, None, rows.weights)
+    table = method.learn(data).training_rows(data).table
+    if isinstance(method, RowFilter) and len(table) < len(data):
+        rows = rows.take(np.flatnonzero(method.kept_rows(rows.table)))
+    return rows, replace(rows, table=table)
+
+
+def _with_labels(method: Any, rows: Rows, class_means: bool) -> Table:
+    known = rows.labels.notna().to_numpy()
+    if not known.any():
+        raise InputError(f"The target {rows.labels.name!r} is empty. Choose another column.")
+    taught = rows if known.all() else rows.take(np.flatnonzero(known))
+    data = method.read(taught.table, taught.labels, taught.weights)
+    method.learn(data)
+    if isinstance(method, ClassImputer) and not class_means:
+        warn("Missing cells get the overall value, since class means would reveal the label. See --fill-class-means.")
+        table: Table = method.operation_.apply(rows.table)
+        return table
+    table = method.training_rows(data).table
+    if known.all():
+        return table
+    rest = method.operation_.apply(rows.table.rows(~known))
+    order = np.argsort(np.argsort(~known, kind="stable"))
+    if table.is_sparse:
+        from scipy import sparse
+
+        return Table(sparse.vstack([table.values, rest.values], "csr")[order], table.schema)
+    return Table(np.vstack([table.values, rest.dense()])[order], table.schema)
+
+
+def _merged(method: Any, rows: Rows) -> Rows:
+    labels, label_origins = rows.labels, None
+    if labels is None:
+        data = method.read(rows.table, None, rows.weights)
+    elif looks_like_classes(labels) or labels.dtype.kind not in "iuf":
+        codes, classes = pd.factorize(labels, use_na_sentinel=False)  # No label is a class of its own.
+        data = Labelled(rows.table, codes, np.arange(len(classes)), rows.weights)
+    else:
+        data = Labelled(rows.table, labels.to_numpy(np.float64, na_value=np.nan), weights=rows.weights)
+    result = method.learn(data).training_rows(data)
+    if data.n_classes:
+        examples = np.unique(data.y, return_index=True)[1][result.y]
+        labels = labels.iloc[examples]
+        label_origins = None if rows.label_origins is None else rows.label_origins[examples]
+    elif labels is not None:
+        labels = pd.Series(result.y, name=labels.name)
+    return Rows(result.table, labels, None, label_origins, result.weights)
+
+
+def looks_like_classes(column: Any) -> bool:
+    """Tell whether a pandas column could be the labels: text or a few whole numbers, whose values repeat."""
+    known = column.dropna()
+    count = known.nunique()
+    if column.dtype.kind in "mM" or not 0 < 2 * count <= len(known):
+        return False
+    if column.dtype.kind not in "iuf":
+        return True
+    numbered = known.min() in (0, 1) and known.max() - known.min() == count - 1
+    return bool((known % 1 == 0).all() and count <= max(2, min(100 if numbered else 10, len(known) / 5)))

@@ -15,7 +15,7 @@ from sklearn.preprocessing import scale
 
 from featwise import NonparametricExtractor, ParametricExtractor, PCAExtractor
 from featwise.errors import FeatwiseWarning, InputError
-from featwise.methods.extract import eigen, space
+from featwise.methods.extract import scatter, space
 from featwise.table import Labelled, as_table
 from tests.extract import reference
 from tests.support import SHARED, base_frame, base_table, mixed_frame, needs_shared
@@ -53,9 +53,11 @@ def test_tall_and_wide_tables_follow_the_definitions(n, p, c, k, alpha):
         assert_allclose(model.transform(X), features, atol=1e-5)
 
 
-def test_equally_near_neighbours_go_to_the_earlier_row():
+@pytest.mark.parametrize("shared_from", [1, 1000])
+def test_equally_near_neighbours_go_to_the_earlier_row(shared_from, monkeypatch):
+    monkeypatch.setattr(scatter, "_SHARED_FROM_ROWS", shared_from)
     random = np.random.default_rng(0)
-    X, y = random.integers(0, 3, (90, 3)).astype(float), random.integers(0, 2, 90)
+    X, y = random.integers(0, 3, (90, 3)).astype(float), np.r_[2, 3, 3, random.integers(0, 2, 87)]
     expected = reference.discriminants(X, y, reference.nonparametric, 0.2, 0.5)[0]
     assert_allclose(NonparametricExtractor().fit(X, y).eigenvalues_, expected)
 
@@ -68,14 +70,12 @@ def test_same_answers_as_scikit_learn():
 
 
 @pytest.mark.parametrize("shape", [(900, 320), (320, 900)])
-@pytest.mark.parametrize("gram_order", [2000, 100])
-def test_a_few_axes_of_a_large_table_are_exact(shape, gram_order, monkeypatch):
-    monkeypatch.setattr(eigen, "GRAM_ORDER", gram_order)
-    monkeypatch.setattr(space, "GRAM_ORDER", gram_order)
+@pytest.mark.parametrize("count", [3, 30])
+def test_a_few_axes_of_a_large_table_are_exact(shape, count):
     X = np.random.default_rng(0).normal(size=shape)
-    few, every = PCAExtractor(3).fit(X), PCAExtractor().fit(X)
-    assert_allclose(few.components_, every.components_[:3], atol=1e-7)
-    assert_allclose(few.explained_variance_ratio_, every.explained_variance_ratio_[:3])
+    few, every = PCAExtractor(count).fit(X), PCAExtractor().fit(X)
+    assert_allclose(few.components_, every.components_[:count], atol=1e-7)
+    assert_allclose(few.explained_variance_ratio_, every.explained_variance_ratio_[:count])
 
 
 @each_extractor

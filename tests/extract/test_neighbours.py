@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from featwise.errors import InputError
-from featwise.kernels.neighbours import nearest
+from featwise.kernels.neighbours import nearest, nearest_per_group
 
 
 def check(queries, reference, k, n_jobs=1):
@@ -40,6 +40,16 @@ def test_tree_and_product_agree_with_a_full_sort(kind, n, width):
 def test_small_tables(n, width, k, kind):
     X = KINDS[kind](np.random.default_rng(n).normal(size=(n + 5, width)))
     check(np.asfortranarray(X), X[:n], k)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_comparing_each_pair_once_finds_the_same(kind):
+    X = KINDS[kind](np.random.default_rng(0).normal(size=(1700, 6)))
+    groups = np.split(X, [1100, 1103])
+    for group, indices, distances in zip(groups, *nearest_per_group(groups, 5, n_jobs=2), strict=True):
+        expected = nearest(X, group, 5)
+        np.testing.assert_array_equal(indices[:, : len(group)], expected[0])
+        np.testing.assert_allclose(distances[:, : len(group)], expected[1], rtol=1e-12)
 
 
 def test_more_neighbours_than_a_tile_holds():

@@ -5,21 +5,24 @@ each distance, and only the rows that it cannot rule out are measured. Either wa
 sums of squared differences in double precision, so the answer does not depend on the route, the BLAS or the blocks.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.kernels.compile import kernel
-from featwise.kernels.threads import map_blocks
+from featwise.kernels.kd_tree import kd_tree, tree_pays
+from featwise.kernels.threads import imap, map_blocks
 
 Search = Callable[[Array, Array, Array], None]
+Side = tuple[Array, Array, int, Array, Array]
+"""A block's rows, their squared norms, the first one's position, and their neighbours' positions and distances."""
 
 _QUERIES = 256
 _TILE = 1024
-_RUN = 64
-_LEAF = 16
+_SQUARE = 512
 _STEPS = 1e9
 """Squared distances are compared in whole steps of 1e-9."""
 
@@ -40,27 +43,59 @@ def nearest(queries: Array, reference: Array, k: int, n_jobs: int | None = None)
         return indices, distances
     if not (np.isfinite(queries).all() and np.isfinite(reference).all()):
         raise InputError("Distances need finite numbers, but a value is missing or too large. Rescale the columns.")
-    tree_pays = n >= 1000 * 2 ** max(1, width - 3) and len(queries) >= 500
-    search = _tree_search(reference) if tree_pays else _product_search(reference)
+    search = _tree_search(reference) if tree_pays(len(queries), n, width) else _product_search(reference)
     map_blocks(lambda a, b: search(queries[a:b], indices[a:b], distances[a:b]), len(queries), _QUERIES, n_jobs)
     return indices, distances
 
 
-def _product_search(reference: Array) -> Search:
-    n, width = reference.shape
+def nearest_per_group(groups: Sequence[Array], k: int, n_jobs: int | None = None) -> tuple[Array, Array]:
+    """Return ``nearest(np.vstack(groups), group, k)`` for each group, stacked, comparing each pair of rows once.
+
+    The rows must be finite. Past the size of a group, distances are infinite.
+    """
+    rows = np.require(np.vstack(groups), np.float64, ["C"])
+    centre, scale, shrink = _frame(rows)
+    (left, own), (right, _) = (_single_precision(rows, centre, gain) for gain in (scale, -2 * scale))
+    right[:, -1] = own = own * shrink
+    indices = np.full((len(groups), len(rows), k), len(rows), np.intp)
+    distances = np.full(indices.shape, np.inf)
+    blocks, offset = [], 0
+    for g, group in enumerate(groups):
+        for start in range(0, len(group), _SQUARE):
+            blocks.append((g, start, slice(offset + start, offset + min(start + _SQUARE, len(group)))))
+        offset += len(group)
+
+    def compare(pair: tuple[int, int]) -> None:
+        (g, first, a), (h, second, b) = blocks[pair[0]], blocks[pair[1]]
+        one = rows[a], own[a], first, indices[h, a], distances[h, a]
+        other = rows[b], own[b], second, indices[g, b], distances[g, b]
+        _sift_both(left[a] @ right[b].T, scale * scale, one, other, a == b)
+
+    for turn in range(len(blocks)):  # No block is in two pairs of one turn, so threads never write to the same rows.
+        pairs = ((i, (turn - i) % len(blocks)) for i in range(len(blocks)))
+        list(imap(compare, [(i, j) for i, j in pairs if i <= j], n_jobs))
+    return indices, distances
+
+
+def _frame(rows: Array) -> tuple[Array, float, float]:
+    """Return a centre and a scale for single precision, and the factor on squared norms that covers its errors."""
     # About a typical row the norms are small, and with them the rounding errors; outliers do not move a median.
-    centre = np.sort(reference[:: max(1, n // 7)], axis=0)[min(n, 7) // 2]
-    scale = 1 / max(float(reference.max()) - float(reference.min()), 1e-100)
+    centre = np.sort(rows[:: max(1, len(rows) // 7)], axis=0)[min(len(rows), 7) // 2]
+    scale = 1 / max(float(rows.max()) - float(rows.min()), 1e-100)
     # A sum of d single-precision products errs by at most d × 2⁻²⁴ of their absolute sum.
-    shrink = 1 - (width + 8) * 2.0**-22
+    return centre, scale, 1 - (rows.shape[1] + 8) * 2.0**-22
+
+
+def _product_search(reference: Array) -> Search:
+    centre, scale, shrink = _frame(reference)
     right, norms = _single_precision(reference, centre, -2 * scale)
-    right[:, width] = norms * (shrink / 4)
+    right[:, -1] = norms * (shrink / 4)
 
     def search(queries: Array, indices: Array, distances: Array) -> None:
         left, own = _single_precision(queries, centre, scale)
         own *= shrink
-        buffer = np.empty(len(queries) * min(n, _TILE), np.float32)
-        for start in range(0, n, _TILE):
+        buffer = np.empty(len(queries) * min(len(right), _TILE), np.float32)
+        for start in range(0, len(right), _TILE):
             tile = right[start : start + _TILE]
             bounds = buffer[: len(queries) * len(tile)].reshape(len(queries), len(tile))
             with np.errstate(all="ignore"):  # A query far outside the reference overflows, and is measured in full.
@@ -71,11 +106,8 @@ def _product_search(reference: Array) -> Search:
 
 
 def _tree_search(reference: Array) -> Search:
-    rows, order = reference.copy(), np.arange(len(reference))
-    nodes = 2 << int(np.ceil(np.log2(len(rows) / _LEAF)))
-    boxes, spans = np.empty((nodes, 2, rows.shape[1])), np.empty((nodes, 3), np.intp)
-    _grow(rows, order, boxes, spans)
-    return lambda queries, indices, distances: _descend(queries, rows, order, boxes, spans, indices, distances)
+    tree = kd_tree(reference)
+    return lambda queries, indices, distances: _descend(queries, *tree, indices, distances)
 
 
 @kernel(fastmath={"reassoc"})
@@ -99,7 +131,7 @@ def _offset(value: float, centre: float, scale: float) -> float:
     return (value - centre) * scale
 
 
-@kernel(fastmath={"reassoc"})
+@kernel(fastmath={"reassoc"}, _nrt=False)
 def _distance(queries: Array, i: int, rows: Array, j: int) -> float:
     total = 0.0
     for column in range(queries.shape[1]):
@@ -114,7 +146,7 @@ def _precedes(distance: float, index: int, other_distance: float, other_index: i
     return bool((mine < theirs) | ((mine == theirs) & (index < other_index)))
 
 
-@kernel()
+@kernel(_nrt=False)
 def _offer(distance: float, index: int, i: int, indices: Array, distances: Array) -> None:
     """Put a row among query ``i``'s sorted neighbours if it precedes the last of them."""
     place = k = indices.shape[1]
@@ -140,31 +172,68 @@ def _sift(
     """Offer each query the rows of one tile that its bounds do not rule out."""
     size, last = bounds.shape[1], indices.shape[1] - 1
     likely = np.empty(min(last + 1, size), np.intp)
-    done = np.zeros(size, np.bool_)
+    flags, found = np.zeros(_TILE, np.uint8), np.empty(size, np.intp)
+    words = flags.view(np.uint64)
     for i in range(len(queries)):
         if start == 0:  # Measuring the most likely rows first rules out nearly all the others.
             _lowest(bounds, i, likely)
             for j in likely:
                 _offer(_distance(queries, i, rows, j), j, i, indices, distances)
-                done[j] = True
-        elif distances[i, last] == 0 and indices[i, last] < start:
+        elif distances[i, last] == 0:
             continue
         limit = _limit(distances[i, last], own[i], unit)
-        for first in range(0, size, _RUN):
-            run = range(np.uint64(first), np.uint64(min(first + _RUN, size)))
-            beyond = np.int32(0)
-            for j in run:
-                beyond = np.int32(beyond + np.int32(bounds[i, j] > limit))
-            if beyond == len(run):
-                continue
-            for j in run:
-                if not bounds[i, j] > limit and not done[j]:
-                    row = start + int(np.intp(j))
-                    _offer(_distance(queries, i, rows, row), row, i, indices, distances)
-                    limit = _limit(distances[i, last], own[i], unit)
+        for j in range(size):
+            flags[j] = not bounds[i, j] > limit
         if start == 0:
             for j in likely:
-                done[j] = False
+                flags[j] = 0
+        for hit in range(_flagged(words, size, found)):
+            j = found[hit]
+            if not bounds[i, j] > limit:
+                _offer(_distance(queries, i, rows, start + j), start + j, i, indices, distances)
+                limit = _limit(distances[i, last], own[i], unit)
+
+
+@kernel()
+def _sift_both(bounds: Array, unit: float, one: Side, other: Side, same: bool) -> None:
+    """Do as ``_sift`` for the rows of two blocks at once, each as the other's neighbours."""
+    rows, own, start, indices, distances = one
+    other_rows, _, other_start, other_indices, other_distances = other
+    size, last = bounds.shape[1], indices.shape[1] - 1
+    flags, found = np.zeros(_TILE, np.uint8), np.empty(size, np.intp)
+    words = flags.view(np.uint64)
+    limits = np.empty(size, np.float32)
+    for j in range(size):
+        limits[j] = -np.inf if same else _limit(other_distances[j, last], 0.0, unit)
+    for i in range(len(rows)):
+        limit = _limit(distances[i, last], own[i], unit)
+        # Row i's bounds leave out its own norm. That is taken off the limits with room for the rounding of both.
+        norm = np.float32(own[i] * (1 - 1e-6))
+        for j in range(size):
+            flags[j] = (bounds[i, j] <= limit) | (bounds[i, j] <= limits[j] - norm)
+        for hit in range(_flagged(words, size, found)):
+            j = found[hit]
+            forth, back = bounds[i, j] <= limit, bounds[i, j] <= limits[j] - norm
+            distance = _distance(rows, i, other_rows, j) if forth or back else 0.0
+            if forth:
+                _offer(distance, other_start + j, i, indices, distances)
+                limit = _limit(distances[i, last], own[i], unit)
+            if back:
+                _offer(distance, start + i, j, other_indices, other_distances)
+                limits[j] = _limit(other_distances[j, last], 0.0, unit)
+
+
+@kernel(_nrt=False)
+def _flagged(words: Array, size: int, found: Array) -> int:
+    """List the positions of the few flags that are set, passing over eight at a time. Return how many there are."""
+    count = 0
+    for i in range((size + 7) // 8):
+        word = words[i]
+        while word:
+            found[count] = 8 * i + (np.intp(trailing_zeros(word)) >> 3)
+            count += 1
+            word &= word - np.uint64(1)
+    return count
 
 
 @kernel()
@@ -180,56 +249,6 @@ def _lowest(bounds: Array, i: int, found: Array) -> None:
                 place -= 1
             found[place] = j
             highest = bounds[i, found[min(j, k - 1)]]
-
-
-@kernel()
-def _grow(rows: Array, order: Array, boxes: Array, spans: Array) -> None:
-    """Sort rows into a balanced tree: node v, from 1, has the children 2v and 2v + 1.
-
-    ``boxes[v]`` holds its lowest and highest values, and ``spans[v]`` its start, its stop and its lowest position.
-    """
-    spans[1, 0], spans[1, 1] = 0, len(rows)
-    for node in range(1, len(boxes)):
-        start, stop = spans[node, 0], spans[node, 1]
-        axis, widest = 0, -1.0
-        for j in range(rows.shape[1]):
-            low, high = np.inf, -np.inf
-            for i in range(start, stop):
-                low, high = min(low, rows[i, j]), max(high, rows[i, j])
-            boxes[node, 0, j], boxes[node, 1, j] = low, high
-            if high - low > widest:
-                axis, widest = j, high - low
-        spans[node, 2] = len(rows)
-        for i in range(start, stop):
-            spans[node, 2] = min(spans[node, 2], order[i])
-        if 2 * node < len(boxes):
-            middle = (start + stop) // 2
-            _partition(rows, order, axis, start, stop - 1, middle)
-            spans[2 * node, 0], spans[2 * node, 1] = start, middle
-            spans[2 * node + 1, 0], spans[2 * node + 1, 1] = middle, stop
-
-
-@kernel()
-def _partition(rows: Array, order: Array, axis: int, low: int, high: int, middle: int) -> None:
-    """Hoare's selection by value, then position: no row before ``middle`` follows a row after it."""
-    while low < high:
-        pick = low + (low * 7919 + high * 104729 + order[low]) % (high - low + 1)  # Sorted input is no worst case.
-        pivot, tie = rows[pick, axis], order[pick]
-        a, b = low, high
-        while a <= b:
-            while rows[a, axis] < pivot or (rows[a, axis] == pivot and order[a] < tie):
-                a += 1
-            while rows[b, axis] > pivot or (rows[b, axis] == pivot and order[b] > tie):
-                b -= 1
-            if a <= b:
-                for j in range(rows.shape[1]):
-                    rows[a, j], rows[b, j] = rows[b, j], rows[a, j]
-                order[a], order[b] = order[b], order[a]
-                a, b = a + 1, b - 1
-        if b < middle:
-            low = a
-        if middle < a:
-            high = b
 
 
 @kernel()

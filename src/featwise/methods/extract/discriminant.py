@@ -32,10 +32,11 @@ class Discriminant(Loadings, Extractor):
     def _learn(self, data: Labelled) -> Operation:
         check_number("shrinkage", self.shrinkage, 0, 1)
         check_number("power", self.power, 0, 10)
-        space = principal_space(data.table, data.y, n_jobs=self.n_jobs)
+        space = principal_space(data.table, data.y, n_jobs=self.n_jobs, rotate=False)
         values, axes = self._axes(space, data.y)
         if not len(values):
             warn("No direction tells the classes apart, so the principal components are used instead.")
+            space = principal_space(data.table, n_jobs=self.n_jobs)
             self.eigenvalues_ = values = space.variances
             count = self._count(values) if self.n_components else count_for_share(values, Extractor.threshold)
             return self._project(space.encoding, space.axes.components(count), self.prefix)

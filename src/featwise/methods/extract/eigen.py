@@ -1,9 +1,12 @@
 """Leading eigenvectors and singular vectors, by the cheapest exact route for the shape."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from scipy.linalg.blas import dsymv
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from featwise.arrays import Array, Matrix
@@ -14,8 +17,6 @@ NEGLIGIBLE = 1e-10
 """An eigenvalue up to this share of the largest counts as zero."""
 MAX_ORDER = 8_000
 """The largest square matrix whose every eigenvector is computed."""
-GRAM_ORDER = 2_000
-"""Up to this order it is quicker to form a matrix of inner products than to iterate on its factors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +43,40 @@ def singular_axes(matrix: Matrix, count: int | None = None) -> SingularAxes:
     """Decompose a dense or sparse matrix through the inner products of its shorter side."""
     wide = matrix.shape[0] < matrix.shape[1]
     tall = matrix.T if wide else matrix
-    order, dense = tall.shape[1], isinstance(matrix, np.ndarray)
-    if iterates(order, count) and (order > GRAM_ORDER or not dense):
-        across = tall.T
-        gram = LinearOperator((order, order), lambda vector: across @ (tall @ vector), dtype=np.float64)
+    order = tall.shape[1]
+    if count is not None and iterates(order, count):
+        gram = LinearOperator((order, order), _gram_product(tall, count), dtype=np.float64)
     else:
         check_order(order)
-        gram = tall.T @ tall if dense else (tall.T @ tall).toarray()
+        gram = tall.T @ tall if isinstance(tall, np.ndarray) else (tall.T @ tall).toarray()
     return SingularAxes(matrix, *eigenpairs(gram, count), wide)
+
+
+def _gram_product(tall: Matrix, count: int) -> Callable[[Array], Array]:
+    """Return the product of a vector with ``tall.T @ tall``.
+
+    That matrix makes products cheap, but some spectra need few. So it is formed only once the products taken
+    without it have cost as much, or at once if ``count`` eigenvectors are sure to.
+    """
+    order = tall.shape[1]
+    if not isinstance(tall, np.ndarray):
+        rows = tall.tocsr()
+        columns = rows.T
+        return lambda vector: columns @ (rows @ vector)
+    spare = np.inf if order > MAX_ORDER else 0 if 3 * count > order / 20 else order / 20
+    formed = cache(lambda: _symmetric_product(tall.T @ tall))
+
+    def product(vector: Array) -> Array:
+        nonlocal spare
+        spare -= 1
+        return formed()(vector) if spare < 0 else np.asarray(tall.T @ (tall @ vector))
+
+    return product
+
+
+def _symmetric_product(symmetric: Array) -> Callable[[Array], Array]:
+    """Reading one triangle halves the traffic to memory, which is all the cost."""
+    return partial(dsymv, 1.0, symmetric.T)
 
 
 def eigenpairs(symmetric: Any, count: int | None = None) -> tuple[Array, Array]:
@@ -59,6 +86,8 @@ def eigenpairs(symmetric: Any, count: int | None = None) -> tuple[Array, Array]:
     """
     order = symmetric.shape[0]
     if iterates(order, count):
+        if isinstance(symmetric, np.ndarray):
+            symmetric = LinearOperator(symmetric.shape, _symmetric_product(symmetric), dtype=np.float64)
         start = np.random.default_rng(0).normal(size=order)
         if not (symmetric @ start).any():
             return np.empty(0), np.empty((order, 0))
@@ -74,6 +103,15 @@ def eigenpairs(symmetric: Any, count: int | None = None) -> tuple[Array, Array]:
 
 def iterates(order: int, count: int | None) -> bool:
     return count is not None and order > 300 and count <= order / 10
+
+
+def exceeds(symmetric: Array, share: float) -> bool:
+    """Tell, at a fraction of the cost of finding them, whether all eigenvalues exceed a share of their sum."""
+    try:
+        np.linalg.cholesky(symmetric - share * symmetric.trace() * np.eye(len(symmetric)))
+    except np.linalg.LinAlgError:
+        return False
+    return True
 
 
 def signs(components: Array) -> Array:

@@ -7,7 +7,16 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.kernels.threads import imap
 from featwise.methods.encoding import learn_encoding
-from featwise.methods.extract.eigen import GRAM_ORDER, SingularAxes, check_cells, check_order, eigenpairs, singular_axes
+from featwise.methods.extract.eigen import (
+    NEGLIGIBLE,
+    SingularAxes,
+    check_cells,
+    check_order,
+    eigenpairs,
+    exceeds,
+    iterates,
+    singular_axes,
+)
 from featwise.model.operations.encode import NUMBER, Encode
 from featwise.table import Table
 
@@ -19,6 +28,7 @@ class Space:
     """A table's z-scores along the r principal axes whose variance is not negligible.
 
     ``variances`` descend, with divisor n. ``means`` (c × r) and ``priors`` describe the classes that have rows.
+    With ``unrotated``, their covariance, the axes are the varying columns themselves, in their own order.
     """
 
     table: Table
@@ -26,10 +36,15 @@ class Space:
     axes: SingularAxes
     means: Array
     priors: Array
+    unrotated: Array | None = None
 
     @property
     def variances(self) -> Array:
         return self.axes.squares / len(self.table)
+
+    @property
+    def covariance(self) -> Array:
+        return np.diag(self.variances) if self.unrotated is None else self.unrotated
 
     def coordinates(self, axes: Array | None = None) -> Array:
         """Return the rows along the principal axes, or along ``axes``, whose columns are mixes of those."""
@@ -42,10 +57,13 @@ class Space:
         return np.vstack([self.encoding.compute(self.table.rows(rows)) @ mixed for rows in blocks])
 
 
-def principal_space(table: Table, y: Array | None = None, count: int | None = None, n_jobs: int | None = None) -> Space:
+def principal_space(
+    table: Table, y: Array | None = None, count: int | None = None, n_jobs: int | None = None, *, rotate: bool = True
+) -> Space:
     """Encode and z-score a table and find its principal axes, or at least the leading ``count``.
 
     A tall table is read in blocks and never copied whole. A wide one needs no columns × columns matrix.
+    Without ``rotate`` any orthonormal axes will do, which saves the decomposition if no columns are collinear.
     """
     table = Table(table.dense(), table.schema) if table.is_sparse else table
     n, width = table.shape
@@ -55,7 +73,7 @@ def principal_space(table: Table, y: Array | None = None, count: int | None = No
     plain = not table.schema.categories and not table.has_missing
     encoding = None if plain else learn_encoding(table)
     width = width if encoding is None else len(encoding.origins)
-    if width > n or (width > GRAM_ORDER and count is not None):
+    if width > n or (iterates(width, count) and n < 20 * width):
         check_cells(n, width, "z-scores")
         encoding = encoding or learn_encoding(table)
         axes = singular_axes(z := encoding.compute(table), count)
@@ -66,6 +84,10 @@ def principal_space(table: Table, y: Array | None = None, count: int | None = No
     else:
         check_order(width)
         encoding, scatter, sums = _scatter(table, encoding, codes, sizes, n_jobs)
+        varying = np.flatnonzero(encoding.gain)
+        if not rotate and exceeds(inner := scatter[np.ix_(varying, varying)], NEGLIGIBLE):
+            axes = SingularAxes(table.values[:0], inner.diagonal(), np.eye(width)[:, varying], wide=False)
+            return Space(table, encoding, axes, sums[:, varying] / sizes[:, None], sizes / n, inner / n)
         axes = SingularAxes(table.values[:0], *eigenpairs(scatter, count), wide=False)
         sums = sums @ axes.vectors
     return Space(table, encoding, axes, sums / sizes[:, None], sizes / n)

@@ -11,7 +11,6 @@ from featwise.methods.base import estimator
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.extract.base import Extractor, Reconstruction
 from featwise.methods.extract.eigen import (
-    GRAM_ORDER,
     SingularAxes,
     check_cells,
     check_order,
@@ -22,6 +21,7 @@ from featwise.model.operation import Operation
 from featwise.model.operations.encode import NUMBER, Encode
 from featwise.table import Labelled, Table
 
+_LARGE_ORDER = 2_000
 _GROWING_COUNTS = (50, 200)
 _WELL_RESOLVED = 1e-8
 """Inner products blur the squared singular values below this share of the largest."""
@@ -43,7 +43,7 @@ def truncated_svd(matrix: Matrix, count: int | None, share: float) -> Truncation
         total = float(np.einsum("ij,ij->", matrix, matrix) if dense else matrix.data @ matrix.data)
     if not np.isfinite(total):
         raise InputError("The values are too large to square. Rescale the columns.")
-    growing = count is None and not dense and order > GRAM_ORDER
+    growing = count is None and not dense and order > _LARGE_ORDER
     axes = _axes_for_share(matrix, share, total) if growing else singular_axes(matrix, count)
     wanted = min(count or (order if share >= 1 else count_for_share(axes.squares, share, total)), order)
     if dense and total and np.count_nonzero(axes.squares > _WELL_RESOLVED * axes.squares[0]) < wanted:

@@ -1,8 +1,9 @@
 """Describing a user's table."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from featwise.advisor.copies import groups_with_copies
 from featwise.advisor.screen import screen
 from featwise.errors import InputError, listed
 from featwise.measures.profile import measure
@@ -70,8 +71,11 @@ def profile(
     table = as_table(X, categorical_features)
     aside = dict.fromkeys(table.schema.find(ignore).tolist(), "ignored")
     screening = screen(labelled(table, y, groups=groups), table.schema.find(keep).tolist(), aside)
-    found = measure(screening.data, int(random_state), local)
+    together, copies = groups_with_copies(screening.data)
+    found = measure(replace(screening.data, groups=together), int(random_state), local)
     suspects, warnings = list(screening.suspects), list(screening.notes)
+    if copies:
+        warnings.append(f"Rows that repeat an earlier one: {copies:,}. The probes keep copies in one fold.")
     if suspects:
         warnings.append(
             f"Possible leak: the label nearly follows from {'each of ' * (len(suspects) > 1)}{listed(suspects)} alone. "

@@ -27,11 +27,10 @@ from featwise.table import Labelled, Schema, Table
 MAX_COLUMNS = 100
 _MAX_ORDER = 6
 _MOST_LEVELS = 6
-_MOST_ADDITIVE = 25
-_MOST_CLASSES = 4
+_MOST_CHANNELS = 4
 _STEPS_PER_ORDER = 5_000_000
 _MOST_SUBSETS = 10_000
-_ROWS_FOR_QUARTILES = 150
+_ROWS_FOR_QUARTILES = 60
 _ALONE = 0.01
 """The p-value under which a column joins the additive model."""
 _ERROR_FLOOR = 0.1
@@ -55,11 +54,11 @@ def find_interaction(data: Labelled, folds: list[Fold], ranks: list[Array]) -> I
     for (train, test), rank in zip(folds, ranks, strict=True):
         binned = data.with_table(_binned(data.table.take(rank[:MAX_COLUMNS]), train))
         alone = _useful_alone(binned.rows(train))
-        fitted = corrected = _additive(binned, alone, train)
+        fitted = corrected = _additive(binned, alone, train, C=0.1)
         if subset := _best_subset(binned.table.rows(train), (truth - fitted)[train], data.y[train]):
             found[tuple(sorted(rank[subset].tolist()))] += 1
-            if not set(subset) <= set(alone):  # Else the cells would get credit for their columns' own effects.
-                fitted = _additive(binned, sorted({*alone, *subset}), train)
+            # The cells must get no credit for their columns' own effects, nor for what a strong penalty held back.
+            fitted = _additive(binned, sorted({*alone, *subset}), train, C=1)
             corrected = np.clip(fitted + _cell_means(binned.table.take(subset), truth - fitted, train), 0, 1)
         additive[test], joint[test] = fitted[test], corrected[test]
         balanced[test] = ratio(corrected[test], truth[train].mean(axis=0))
@@ -86,15 +85,16 @@ def _binned(table: Table, train: Array) -> Table:
 def _useful_alone(data: Labelled) -> list[int]:
     target = Target(data.y, data.n_classes, np.ones(len(data)))
     found = Counts.of(data.table.values, data.table.schema.levels, target).association()
-    return np.flatnonzero(chdtrc(np.maximum(found.df, 1), found.chi_squared) < _ALONE)[:_MOST_ADDITIVE].tolist()
+    most = np.clip(150 // data.n_classes, 6, 25)  # The additive model's time grows with columns times classes.
+    return np.flatnonzero(chdtrc(np.maximum(found.df, 1), found.chi_squared) < _ALONE)[:most].tolist()
 
 
-def _additive(data: Labelled, columns: list[int], train: Array) -> Array:
+def _additive(data: Labelled, columns: list[int], train: Array, C: float) -> Array:
     """Return every row's class probabilities by a logistic model of the training rows."""
     if not columns:
         return np.tile(np.bincount(data.y[train], minlength=data.n_classes) / len(train), (len(data), 1))
     data = data.with_table(data.table.take(columns))
-    return np.asarray(Logistic(C=0.1, balanced=False).learn(data.rows(train)).scores(data.table))
+    return np.asarray(Logistic(C=C, balanced=False).learn(data.rows(train)).scores(data.table))
 
 
 def _best_subset(table: Table, residuals: Array, y: Array) -> list[int]:
@@ -103,7 +103,7 @@ def _best_subset(table: Table, residuals: Array, y: Array) -> list[int]:
     Each order of subsets is searched in full, over as many of the leading columns as there is time for.
     """
     n, width = table.shape
-    largest = np.argsort(-np.bincount(y), kind="stable")[: min(_MOST_CLASSES, len(np.unique(y)) - 1)]
+    largest = np.argsort(-np.bincount(y), kind="stable")[: min(_MOST_CHANNELS, len(np.unique(y)) - 1)]
     channels = (residuals - residuals.mean(axis=0))[:, largest].T
     channels = np.ascontiguousarray(ratio(channels, channels.std(axis=1, keepdims=True)))
     codes = np.ascontiguousarray(table.values.T, np.uint8)

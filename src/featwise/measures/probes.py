@@ -7,13 +7,14 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.evaluation.metrics import Metric
 from featwise.evaluation.splits import Fold
+from featwise.measures.quick import LeastSquaresSVM, QuickForest
 from featwise.measures.sample import first_that_fit
 from featwise.methods.classify.base import Classifier
 from featwise.methods.classify.bayes import NaiveBayes
 from featwise.methods.classify.knn import KNN
 from featwise.methods.classify.linear import LDA
 from featwise.methods.classify.svm import SVM
-from featwise.methods.classify.trees import Forest, Tree
+from featwise.methods.classify.trees import Tree
 from featwise.methods.score.counts import Counts, ratio
 from featwise.methods.score.moments import Moments
 from featwise.methods.score.target import Target
@@ -22,7 +23,7 @@ from featwise.table import Labelled
 _TREE_WIDTH = 40
 _MOST_TOP = 40
 _TOP_WIDTH = 200
-_TREES = 16
+_MOST_SVM_CLASSES = 20
 
 
 def rank_columns(data: Labelled, rows: Array) -> Array:
@@ -56,7 +57,7 @@ def probe_scores(data: Labelled, columns: Array, folds: list[Fold], ranks: list[
         top = data.with_table(table.take(first_that_fit(table, rank[:n_top], _TOP_WIDTH)))
         leading = data.with_table(table.take(first_that_fit(table, rank[:_TREE_WIDTH], _TOP_WIDTH)))
         plans: list[tuple[Labelled, dict[str, Classifier]]] = [
-            (every, _general(len(columns), len(train), seed)),
+            (every, _general(len(columns), len(train), data.n_classes, seed)),
             (top, {"top_lda": _lda(n_top, len(train)), "top_knn": KNN()}),
             (leading, {"stump": Tree(int(np.ceil(np.log2(data.n_classes)))), "tree": Tree(min_leaf=2)}),
         ]
@@ -67,9 +68,9 @@ def probe_scores(data: Labelled, columns: Array, folds: list[Fold], ranks: list[
     return {f"probe_{name}": Metric()(data.y, held_out) for name, held_out in scores.items()}
 
 
-def _general(width: int, n_rows: int, seed: int) -> dict[str, Classifier]:
-    forest = Forest(n_trees=_TREES, extra=True, random_state=seed, n_jobs=1)
-    return {"lda": _lda(width, n_rows), "bayes": NaiveBayes(), "knn": KNN(), "svm": SVM(), "forest": forest}
+def _general(width: int, n_rows: int, n_classes: int, seed: int) -> dict[str, Classifier]:
+    svm, forest = SVM() if n_classes <= _MOST_SVM_CLASSES else LeastSquaresSVM(), QuickForest(random_state=seed)
+    return {"lda": _lda(width, n_rows), "bayes": NaiveBayes(), "knn": KNN(), "svm": svm, "forest": forest}
 
 
 def _lda(width: int, n_rows: int) -> LDA:

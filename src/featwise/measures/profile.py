@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from featwise.errors import listed
 from featwise.evaluation.splits import stratified_folds
 from featwise.kernels.threads import single_threaded
 from featwise.measures import interaction
@@ -24,7 +23,7 @@ _INFORMATION_CELLS = 1_000_000
 _STATISTICAL_WIDTH = 200
 _PROBE_ROWS = 1_500
 _PROBE_CELLS = 100_000
-_PROBE_WIDTH = 200
+_PROBE_WIDTH = 300
 _ROWS_FOR_THREE_FOLDS = 500
 
 
@@ -62,7 +61,7 @@ def measure(data: Labelled, seed: int = 0, local: bool = False) -> Profile:
 
 def describe(data: Labelled, sample: Labelled, seed: int) -> tuple[dict[str, float], dict[str, tuple[int, int]]]:
     """Return the measures that need no learner, and the shapes of the parts of ``sample`` that they come from."""
-    counted = random_columns(sample, max(_INFORMATION_CELLS // len(sample), _STATISTICAL_WIDTH), seed)
+    counted = random_columns(sample, _INFORMATION_CELLS // len(sample), seed, encoded=False)
     encoded = random_columns(sample, _STATISTICAL_WIDTH, seed)
     found = _simple(data) | statistical_measures(encoded) | information_measures(counted)
     return found, {"statistical measures": encoded.table.shape, "information measures": counted.table.shape}
@@ -105,4 +104,4 @@ def _samples(data: Labelled, seen: dict[str, tuple[int, int]]) -> list[str]:
         parts = [f"{rows:,} of {n:,} rows"] * (rows < n) + [f"{columns:,} of {width:,} features"] * (columns < width)
         if parts:
             users[" and ".join(parts)].append(what)
-    return [f"Sampled {size} for the {listed(whats)}." for size, whats in users.items()]
+    return [f"Sampled {size} for the {' and the '.join(whats)}." for size, whats in users.items()]

@@ -49,9 +49,10 @@ def fewer_rows(data: Labelled, most: int, seed: int) -> Labelled:
     return data if len(data) <= most else data.rows(sample_rows(data.y, most, seed)[0])
 
 
-def random_columns(data: Labelled, most: int, seed: int) -> Labelled:
-    """Return a fair sample of the columns that would fill at most ``most`` once encoded."""
-    columns = first_that_fit(data.table, np.random.default_rng(seed).permutation(data.table.schema.width), most)
+def random_columns(data: Labelled, most: int, seed: int, *, encoded: bool = True) -> Labelled:
+    """Return a fair sample of at most ``most`` columns, counted once ``encoded`` or else as they are."""
+    order = np.random.default_rng(seed).permutation(data.table.schema.width)
+    columns = first_that_fit(data.table, order, most) if encoded else np.sort(order[:most])
     return data if len(columns) == data.table.schema.width else data.with_table(data.table.take(columns))
 
 

@@ -12,7 +12,7 @@ from featwise.methods.extract.space import Space, principal_space
 from featwise.table import Labelled
 
 _LEAST_ROWS = 3
-_MOST_TESTS = 1_000
+_MOST_TESTS = 500
 
 
 def statistical_measures(data: Labelled) -> dict[str, float]:

@@ -1,7 +1,6 @@
 """What users rely on in Relief, ReliefF, MultiSURF and TuRF."""
 
 import tracemalloc
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -206,8 +205,9 @@ def test_the_defaults_keep_exactly_the_interacting_columns(name, table, expected
     assert set(getattr(fw, name)().fit(frame.iloc[:, :-1], frame["target"]).get_feature_names_out()) == expected
 
 
+@needs_shared
 def test_auto_is_not_misled_by_a_useless_column_far_below_zero():
-    X = np.array(list(product([0, 1], repeat=6)))
-    ranker = fw.MultiSURF().fit(X, X[:, 0] & X[:, 1] | X[:, 2] & X[:, 3] & X[:, 4])
-    assert -ranker.scores_[5] > ranker.scores_[2] > 0
-    assert ranker.get_support(indices=True).tolist() == [0, 1, 2, 3, 4]
+    frame = pd.read_parquet(SHARED / "corpus" / "corral.parquet")
+    ranker = fw.MultiSURF().fit(frame.iloc[:, :-1], frame["target"])
+    assert -ranker.scores_.min() > ranker.scores_.max()
+    assert set(ranker.get_feature_names_out()) == {"A0", "A1", "B0", "B1", "Correlated"}

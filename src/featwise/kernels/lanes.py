@@ -71,10 +71,6 @@ def _less(builder: Any, kind: Any, a: Any, b: Any) -> Any:
     return (builder.icmp_signed if kind.dtype.signed else builder.icmp_unsigned)("<", a, b)
 
 
-def _add(builder: Any, kind: Any, a: Any, b: Any) -> Any:
-    return (builder.fadd if kind.dtype == types.float64 else builder.add)(a, b)
-
-
 def _larger(builder: Any, kind: Any, a: Any, b: Any) -> Any:
     return builder.select(_less(builder, kind, b, a), a, b)
 
@@ -109,7 +105,7 @@ def _loader(lanes_of: Callable[[Any], _Lanes]) -> Any:
 load = _loader(lambda array: _Lanes(array.dtype))
 """``load(array, row, column)`` is the eight cells from there on."""
 load_line = _loader(_line_of)
-add = _binary(_add)
+add = _binary(lambda builder, _, a, b: builder.fadd(a, b))
 subtract = _binary(lambda builder, _, a, b: builder.fsub(a, b))
 smaller = _binary(lambda builder, kind, a, b: builder.select(_less(builder, kind, a, b), a, b))
 larger = _binary(_larger)
@@ -157,14 +153,20 @@ def floats(_: Any, lanes: Any) -> Any:
 
 
 @_operation
-def add_larger(_: Any, total: Any, lanes: Any, value: Any) -> Any:
-    """Return ``total + max(lanes, value)``."""
+def add_larger(_: Any, total: Any, lanes: Any, value: Any, one: Any) -> Any:
+    """Return ``total + max(lanes, value)``.
+
+    Floats are multiplied by ``one``, a 1.0 that the compiler cannot see through: on some processors maxima and
+    additions compete for the same units, while those for multiply-adds stand idle.
+    """
 
     def emit(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
         highest = _larger(builder, lanes, arguments[1], _repeated(builder, arguments[2], lanes.count))
-        return _add(builder, lanes, arguments[0], highest)
+        if lanes.dtype != types.float64:
+            return builder.add(arguments[0], highest)
+        return _call(builder, "fmuladd", highest, _repeated(builder, arguments[3], lanes.count), arguments[0])
 
-    return total(total, lanes, value), emit
+    return total(total, lanes, value, one), emit
 
 
 @_operation

@@ -49,7 +49,7 @@ def numeric_distances(
     Since ``|a - b| = 2 * max(a, b) - a - b``, offsets that hold minus the row sums make this the Manhattan
     distance, at two operations a cell in place of three.
     """
-    lanes = LINE // numbers.itemsize
+    lanes, one = LINE // numbers.itemsize, unit / unit
     panels = np.empty((len(block) // lanes * width, lanes), numbers.dtype)
     _panels(numbers, width, block, panels)
     own = np.empty((1, len(block)))
@@ -66,10 +66,10 @@ def numeric_distances(
                 # Unsigned, so that Numba adds no test for a negative index.
                 for f in range(np.uint64(start), np.uint64(min(start + _STRETCH, width))):
                     cells = load_line(panels, panel * width + np.int64(f), 0)
-                    s0 = add_larger(s0, cells, numbers[row, f])
-                    s1 = add_larger(s1, cells, numbers[row + 1, f])
-                    s2 = add_larger(s2, cells, numbers[row + 2, f])
-                    s3 = add_larger(s3, cells, numbers[row + 3, f])
+                    s0 = add_larger(s0, cells, numbers[row, f], one)
+                    s1 = add_larger(s1, cells, numbers[row + 1, f], one)
+                    s2 = add_larger(s2, cells, numbers[row + 2, f], one)
+                    s3 = add_larger(s3, cells, numbers[row + 3, f], one)
                 add_to(out, j, panel * lanes, unit, s0)
                 add_to(out, j + 1, panel * lanes, unit, s1)
                 add_to(out, j + 2, panel * lanes, unit, s2)

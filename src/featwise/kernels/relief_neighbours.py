@@ -2,7 +2,7 @@
 
 Rows are sorted by class: class ``c`` is ``bounds[c]:bounds[c + 1]``, and none is empty. A ``choose`` kernel sets bit
 ``b`` of ``chosen[j]`` if row ``j`` is a neighbour of the block's row ``b``, and replaces ``table[j, b]``, their
-distance, by the pair's weight. ``shares[c, b]`` is the weight that a whole set of neighbours divides.
+distance, by the pair's weight. ``votes[b]`` is how much the block's row counts.
 
 Each distance may be off by ``error``. The kernel returns one bit for each of the block's rows whose neighbours that
 leaves in doubt.
@@ -47,14 +47,17 @@ def _smallest(table: Array, start: int, stop: int, best: Array) -> None:
 
 @kernel()
 def choose_nearest(
-    table: Array, block: Array, bounds: Array, shares: Array, k: int, error: float, chosen: Array
+    table: Array, block: Array, bounds: Array, votes: Array, priors: Array, k: int, error: float, chosen: Array
 ) -> int:
     """Choose the ``k`` nearest rows of each class. Rows tied at the last distance share the remaining places."""
     size, doubtful = len(block), 0
     best, limits, counts = np.empty((k, size)), np.empty((1, size)), np.empty((2, size))
+    others = np.zeros(size)
     for b in range(size):
         table[block[b], b] = np.inf
-    for c in range(len(bounds) - 1):
+        for c in range(len(priors)):
+            others[b] += 0.0 if bounds[c] <= block[b] < bounds[c + 1] else priors[c]
+    for c in range(len(priors)):
         start, stop = bounds[c], bounds[c + 1]
         best.fill(np.inf)
         _smallest(table, start, stop if stop - start > k else start, best)
@@ -72,7 +75,8 @@ def choose_nearest(
         for b in range(size):  # The counts of closer and of tied rows become the weight of each.
             closer, tied = counts[0, b], counts[1, b]
             doubtful |= (error > 0 and closer + tied > k) << b
-            counts[0, b] = shares[c, b] / min(k, closer + tied)
+            share = -1.0 if start <= block[b] < stop else priors[c] / others[b]
+            counts[0, b] = votes[b] * share / min(k, closer + tied)
             counts[1, b] = counts[0, b] * min(1.0, (k - closer) / tied)
         for j in range(start, stop):
             mask = chosen[j]
@@ -105,7 +109,7 @@ def _near_limits(table: Array, block: Array, n: int, limits: Array) -> None:
 
 
 @kernel()
-def choose_near(table: Array, block: Array, bounds: Array, shares: Array, error: float, chosen: Array) -> int:
+def choose_near(table: Array, block: Array, bounds: Array, votes: Array, error: float, chosen: Array) -> int:
     """Choose the rows closer than the mean distance less half its deviation. All misses form one set."""
     size, doubtful = len(block), 0
     limits, weights = np.zeros((1, size)), np.zeros((len(bounds) - 1, size))
@@ -128,7 +132,7 @@ def choose_near(table: Array, block: Array, bounds: Array, shares: Array, error:
             else:
                 misses += weights[c, b]
         for c in range(len(weights)):
-            weights[c, b] = shares[c, b] / max(1.0, weights[c, b] if c == own else misses)
+            weights[c, b] = -votes[b] / max(1.0, weights[c, b]) if c == own else votes[b] / max(1.0, misses)
     for c in range(len(weights)):
         for j in range(bounds[c], bounds[c + 1]):
             for b in range(0, size, LANES):

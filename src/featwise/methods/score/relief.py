@@ -53,9 +53,9 @@ class NeighbourRanker(Ranker):
 
     def _score_columns(self, data: Labelled, values: Array, levels: Array, count: int = 0) -> tuple[Array, int]:
         """Return the scores and the number of rows scored, which is ``count`` if given, or else by ``n_samples``."""
-        rows = Neighbourhoods(values, levels, data.y, data.weights, self._neighbour_count())
+        rows = Neighbourhoods(values, levels, data.y, data.weights, self._neighbour_count(), self.n_jobs)
         count = count or self._sample_size(rows)
-        return rows.scores(count, np.random.default_rng(self.random_state), self.n_jobs), count
+        return rows.scores(count, self.random_state), count
 
     def _sample_size(self, rows: Neighbourhoods) -> int:
         if self.n_samples not in ("auto", "all"):

@@ -1,5 +1,7 @@
 """The scores of ReliefF and MultiSURF, computed block by block."""
 
+from typing import Any
+
 import numpy as np
 
 from featwise.arrays import Array
@@ -8,10 +10,13 @@ from featwise.kernels.threads import imap
 from featwise.methods.score import relief_symmetry as symmetry
 from featwise.methods.score.relief_space import BLOCK, Space
 
-_MOST_WORK = 3e11
+_MOST_WORK = 4.5e11
 """Cells compared, past which a sample of rows is scored in place of all."""
 _LEAST_SAMPLE = 1000
-_LEAST_THREADED_WORK = 3e7
+_PAIR_WORK = 50
+"""What a pair of rows costs besides its distance, in cells."""
+_LEAST_THREADED_WORK = 5e7
+_LEAST_TASK = 1e7
 _TASKS = 64
 _TALL = 100_000
 """Past this many rows blocks are narrow, since each thread holds a block's distances to all rows."""
@@ -23,16 +28,21 @@ class Neighbourhoods:
     ``weights`` say how much a row counts in the mean and in the class shares. Rows of weight 0 are left out.
     """
 
-    def __init__(self, values: Array, levels: Array, y: Array, weights: Array | None, k: int | None) -> None:
+    def __init__(
+        self, values: Array, levels: Array, y: Array, weights: Array | None, k: int | None, n_jobs: int | None
+    ) -> None:
         rows = np.argsort(y, kind="stable")
         votes = np.ones(len(y)) if weights is None else weights[rows] / weights.max()
         rows, votes = rows[votes > 0], votes[votes > 0]
-        _, self.y, counts = np.unique(y[rows], return_inverse=True, return_counts=True)
+        counts = np.bincount(y[rows])
+        counts = counts[counts > 0]
+        self.y = np.repeat(np.arange(len(counts)), counts)
         self.votes = votes / votes.sum()
         self.priors = np.bincount(self.y, self.votes)
         self.bounds = np.append(0, np.cumsum(counts))
         self.k = None if k is None else int(min(k, counts.max()))
-        self.space = Space(values, levels, rows)
+        self.space = Space(values, levels, rows, n_jobs)
+        self.n_jobs = n_jobs
 
     def __len__(self) -> int:
         return len(self.y)
@@ -41,21 +51,21 @@ class Neighbourhoods:
     def _row_work(self) -> int:
         """The work of scoring one row, in cells compared."""
         if self.k is None:
-            return len(self) * (2 * self.space.effort + len(self.space.nominal) + 20)
-        return len(self) * (self.space.effort + self.k)
+            return len(self) * (3 * self.space.effort + 4 * len(self.space.nominal) + 2 * _PAIR_WORK)
+        return len(self) * (self.space.effort + self.k + _PAIR_WORK)
 
     def affordable(self) -> int:
         """Return how many rows can be scored in seconds rather than minutes."""
         if len(self) * self._row_work <= _MOST_WORK:
             return len(self)
-        return min(len(self), max(_LEAST_SAMPLE, int(_MOST_WORK / 4 / self._row_work)))
+        return min(len(self), max(_LEAST_SAMPLE, int(_MOST_WORK / 5 / self._row_work)))
 
-    def scores(self, n_scored: int, rng: np.random.Generator, n_jobs: int | None) -> Array:
+    def scores(self, n_scored: int, seed: Any) -> Array:
         """Return each column's score, averaged over ``n_scored`` rows. Their neighbours come from all the rows."""
         if len(self.priors) < 2:
             return np.zeros(self.space.n_columns)
-        rows, votes = (np.arange(len(self)), self.votes) if n_scored >= len(self) else self._sample(n_scored, rng)
-        n_jobs = n_jobs if len(rows) * self._row_work >= _LEAST_THREADED_WORK else 1
+        rows, votes = (np.arange(len(self)), self.votes) if n_scored >= len(self) else self._sample(n_scored, seed)
+        n_jobs = self.n_jobs if len(rows) * self._row_work >= _LEAST_THREADED_WORK else 1
         totals, doubtful = self._sum_over(rows, votes, False, n_jobs)
         if doubtful.any():
             totals += self._sum_over(rows[doubtful], votes[doubtful], True, n_jobs)[0]
@@ -78,15 +88,16 @@ class Neighbourhoods:
                 space.add(blocks[i], table, chosen, *sums)
             return sums
 
-        step = max(2, len(blocks) // _TASKS)
+        step = max(2, len(blocks) // _TASKS, int(_LEAST_TASK / (size * self._row_work)))
         sums, uses = space.new_sums()
         for more_sums, more_uses in imap(add_blocks, range(0, len(blocks), step), n_jobs):
             sums += more_sums
             uses += more_uses
         return space.by_column(sums, uses), (doubts[:, None] >> np.arange(size) & 1).ravel()[: len(rows)] > 0
 
-    def _sample(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    def _sample(self, count: int, seed: Any) -> tuple[Array, Array]:
         """Draw rows at even steps through the classes, in an order that comes from the rows' contents."""
+        rng = np.random.default_rng(seed)
         order = np.lexsort((self.space.fingerprints(rng), self.y))
         steps = np.searchsorted(np.cumsum(self.votes[order])[:-1], (np.arange(count) + rng.random()) / count)
         rows, times = np.unique(order[steps], return_counts=True)
@@ -96,7 +107,7 @@ class Neighbourhoods:
         self, blocks: Array, votes: Array, count: int, exact: bool, doubts: Array, n_jobs: int | None
     ) -> symmetry.Choose:
         """Return what chooses neighbours for the first ``count`` rows of ``blocks``, and notes its ``doubts``."""
-        space, size = self.space, blocks.shape[1]
+        space, size, error = self.space, blocks.shape[1], 0.0 if exact else self.space.error
         symmetric = count == len(self) and symmetry.pays(space)
         stored = symmetry.measure_once(space, blocks, exact, n_jobs) if symmetric else None
 
@@ -105,15 +116,10 @@ class Neighbourhoods:
                 stored(i, table)
             else:
                 space.distances(blocks[i], 0, table, exact)
-            doubts[i] = self._choose(blocks[i], votes[i], 0.0 if exact else space.error, table, chosen)
-            chosen &= ~doubts[i] & ((1 << min(size, count - i * size)) - 1)
+            if self.k is None:
+                doubts[i] = choose_near(table, blocks[i], self.bounds, votes[i], error, chosen)
+            else:
+                doubts[i] = choose_nearest(table, blocks[i], self.bounds, votes[i], self.priors, self.k, error, chosen)
+            chosen &= ~int(doubts[i]) & ((1 << min(size, count - i * size)) - 1)
 
         return symmetry.choose_once(space, choose, self.y, n_jobs) if symmetric and self.k is None else choose
-
-    def _choose(self, block: Array, votes: Array, error: float, table: Array, chosen: Array) -> int:
-        hits = np.arange(len(self.priors))[:, None] == self.y[block]
-        if self.k is None:
-            return choose_near(table, block, self.bounds, np.where(hits, -votes, votes), error, chosen)
-        misses = np.where(hits, 0, self.priors[:, None])
-        shares = (misses / misses.sum(axis=0) - hits) * votes
-        return choose_nearest(table, block, self.bounds, shares, self.k, error, chosen)

@@ -1,11 +1,14 @@
 """A table in the form in which Relief's kernels measure it."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.kernels.lanes import LANES, LINE
 from featwise.kernels.relief_distances import GRID, add_nominal_distances, numeric_distances, pack_planes
 from featwise.kernels.relief_sums import add_differences
+from featwise.kernels.threads import imap, map_blocks
 
 BLOCK = 4 * LANES
 """Rows that are scored together. The matrices are padded with rows of zeros to a multiple of it."""
@@ -15,6 +18,7 @@ _LEAST_ROUNDED_WIDTH, _LEAST_ROUNDED_ROWS = 32, 400
 _NO_ERROR = 1e-12
 _TIE_MARGIN = 1e-9
 _WORD = 64
+_LEAST_THREADED_CELLS = 500_000
 _CELLS_AT_ONCE = 1 << 16
 
 
@@ -24,16 +28,18 @@ class Space:
     ``levels`` counts each column's levels, and is 0 for a numeric one. A missing number is stored as 1/2 and adds
     1/2 to each difference that it takes part in, which gives max(v, 1 − v), and 1 if both are missing.
 
-    A large table also has its numbers rounded to integers, which gives distances three times as fast. ``error`` is the
+    A large table also has its numbers rounded to integers, which gives distances twice as fast. ``error`` is the
     most by which those are off.
     """
 
-    def __init__(self, values: Array, levels: Array, rows: Array) -> None:
+    def __init__(self, values: Array, levels: Array, rows: Array, n_jobs: int | None = None) -> None:
+        self.n_jobs = n_jobs if values.size >= _LEAST_THREADED_CELLS else 1
         self.n_rows, self.n_columns = len(rows), len(levels)
         self.height = _round_up(len(rows), BLOCK)
         known = values if len(rows) == len(values) else values[rows]
-        low, high = np.fmin.reduce(known).astype(float), np.fmax.reduce(known).astype(float)
-        gappy = np.isnan(known.max(axis=0))
+        extremes = imap(lambda extreme: extreme.reduce(known), (np.fmin, np.fmax, np.maximum), self.n_jobs)
+        low, high, highest_or_nan = np.array(list(extremes), float)
+        gappy = np.isnan(highest_or_nan)
         useful = (low < high) | (gappy & (low == high))
         self.numeric = np.flatnonzero(useful & (levels == 0))
         self._scale(values, rows, low[self.numeric], high[self.numeric], gappy[self.numeric])
@@ -52,7 +58,8 @@ class Space:
         self.gappy = np.flatnonzero(gappy)
         self.missing = np.empty((len(rows), len(self.gappy)), bool)
         span = np.where(low < high, high / 2 - low / 2, 1)  # Halves, since a whole range may overflow.
-        for part in _parts(len(rows), width):
+
+        def scale(part: slice) -> None:
             cells = np.multiply(_cells(values, rows[part], self.numeric), 0.5, dtype=float)
             cells -= low / 2
             cells /= span
@@ -63,20 +70,25 @@ class Space:
             self.numbers[part, :width] = cells
             self.offsets[part] -= self.numbers[part].sum(axis=1)
 
+        self._in_parts(scale, width)
+
     def _round(self) -> None:
-        self.rounded, self.error = None, 0.0
-        if len(self.numeric) < _LEAST_ROUNDED_WIDTH or self.n_rows < _LEAST_ROUNDED_ROWS:
+        self.rounded, self.error, width = None, 0.0, len(self.numeric)
+        if width < _LEAST_ROUNDED_WIDTH or self.n_rows < _LEAST_ROUNDED_ROWS:
             return
-        self.rounded = _padded(self.height, len(self.numeric), np.uint32)
-        self.rounded_offsets = np.zeros(self.height)
-        for part in _parts(self.n_rows, len(self.numeric)):
+        self.rounded = rounded = _padded(self.height, width, np.uint32)
+        self.rounded_offsets, moved = np.zeros(self.height), np.empty(self.n_rows)
+
+        def round_(part: slice) -> None:
             cells = self.numbers[part] * GRID
-            whole = np.rint(cells)
-            self.rounded[part] = whole
+            rounded[part] = whole = np.rint(cells)
             self.rounded_offsets[part] = self.missing[part].sum(axis=1) / 2 - whole.sum(axis=1) / GRID
             cells -= whole
-            self.error = max(self.error, 2 * np.abs(cells, out=cells).sum(axis=1).max() / GRID)
-        self.error = 0.0 if self.error < _NO_ERROR else self.error + _TIE_MARGIN
+            moved[part] = np.abs(cells, out=cells).sum(axis=1) / GRID
+
+        self._in_parts(round_, width)
+        error = 2 * float(moved.max())
+        self.error = 0.0 if error < _NO_ERROR else error + _TIE_MARGIN
 
     def _pack(self, values: Array, rows: Array, high: Array, gaps: Array) -> None:
         width = len(self.nominal)
@@ -86,13 +98,23 @@ class Space:
         if not width:
             return
         self.column_gaps[0, :width] = gaps
-        for part in _parts(len(rows), width):
-            self.codes[part, :width] = np.fmax(_cells(values, rows[part], self.nominal), -1)
         starts = np.flatnonzero((np.arange(width) - np.searchsorted(gaps, gaps)) % _WORD == 0)
         digits = np.frexp(np.maximum.reduceat(high, starts))[1]
         self.word_gaps, self.bounds = gaps[starts], np.append(0, np.cumsum(digits + 1, dtype=np.int64))
-        self.planes = np.empty((self.height, self.bounds[-1]), np.int64)
-        pack_planes(self.codes, np.append(starts, width), self.bounds, self.planes)
+        self.planes = np.zeros((self.height, self.bounds[-1]), np.int64)
+        columns = np.append(starts, width)
+
+        def pack(part: slice) -> None:
+            self.codes[part, :width] = np.fmax(_cells(values, rows[part], self.nominal), -1)
+            pack_planes(self.codes[part], columns, self.bounds, self.planes[part])
+
+        self._in_parts(pack, width)
+
+    def _in_parts(self, work: Callable[[slice], None], width: int) -> None:
+        """Work through the rows in runs whose temporary copies fit the cache."""
+        if width:
+            step = max(LANES, _CELLS_AT_ONCE // width)
+            map_blocks(lambda start, stop: work(slice(start, stop)), self.n_rows, step, self.n_jobs)
 
     @property
     def effort(self) -> int:
@@ -142,15 +164,9 @@ def _padded(height: int, width: int, dtype: type) -> Array:
     width = _round_up(width, LANES)
     if width and width % 128 == 0:  # Rows a large power of two apart would compete for the same few lines.
         width += LANES
-    cells = np.zeros(height * width + LINE, dtype)
+    cells: Array = np.zeros(height * width + LINE, dtype)
     start = -cells.ctypes.data % LINE // cells.itemsize
     return cells[start : start + height * width].reshape(height, width)
-
-
-def _parts(n_rows: int, width: int) -> list[slice]:
-    """Cut the rows into runs whose temporary copies fit the cache."""
-    step = max(BLOCK, _CELLS_AT_ONCE // max(width, 1))
-    return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows if width else 0, step)]
 
 
 def _cells(values: Array, rows: Array, columns: Array) -> Array:

@@ -9,7 +9,7 @@ _COUNTS = {"k": (5, 10, 20, 50)}
 
 def _cost(rows: float, columns: float, classes: float) -> float:
     """Every pair of rows is compared, up to the size at which a sample takes over."""
-    return 0.001 + 1.5e-8 * rows * columns * classes**0.5 + min(4e-11 * rows**2 * (columns + 15), 13)
+    return 0.001 + 1e-8 * rows * columns * (1 + classes / 3) + min(3e-11 * rows * rows * (columns + 30), 13)
 
 
 ENTRIES: list[Entry] = [

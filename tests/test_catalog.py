@@ -38,7 +38,17 @@ def checked(key):
     return estimators(fw.Recipe.parse(example))[0] if example else estimator_of(key)
 
 
-@parametrize_with_checks([*map(checked, CATALOG), fw.NoReduction(), fw.Staged(fw.NoReduction(), fw.LDA())])
+def expected_failures(estimator):
+    """As with scikit-learn's own forests, a weight is not a repeated row to a bootstrap or to k neighbours."""
+    resampling = {CATALOG[key].estimator_class for key in ("wrapper", "forest_select", "boruta")}
+    checks = (f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse"))
+    return dict.fromkeys(checks, expected_failures.__doc__) if type(estimator) in resampling else {}
+
+
+@parametrize_with_checks(
+    [*map(checked, CATALOG), fw.NoReduction(), fw.Columns(), fw.Staged(fw.NoReduction(), fw.LDA())],
+    expected_failed_checks=expected_failures,
+)
 def test_scikit_learn_accepts_it(estimator, check):
     check(estimator)
 

@@ -1,5 +1,8 @@
+"""``python -m featwise``."""
+
 import sys
 
 from featwise.cli import main
 
-sys.exit(main())
+if __name__ == "__main__":
+    sys.exit(main())

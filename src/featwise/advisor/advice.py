@@ -96,7 +96,7 @@ class SimilarTable:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """What plots need: the screened table, and the winner's out-of-fold predictions, with their ``weights``.
+    """What plots need: the screened table, and the winner's out-of-fold predictions with their ``weights``.
 
     ``y`` and ``predicted`` hold positions in ``data.classes``, and ``positive`` is that of the class of interest, if any.
     ``pipeline`` is the fitted one.

@@ -56,7 +56,8 @@ def pose(settings: Any, table: Table, y: Any, sample_weight: Any = None, groups:
     everything = labelled(table, y, found["weights"], found["groups"])
     if everything.class_counts.max() < 2 or everything.n_classes > max(20, len(table) / 2):
         raise InputError(
-            f"The target has {everything.n_classes:,} values in {len(table):,} rows, like an identifier. Choose a column of classes."
+            f"The target has {everything.n_classes:,} values in {len(table):,} rows, like an identifier. "
+            "Choose a column of classes."
         )
     keep = schema.find(settings.keep).tolist()
     if both := [j for j in keep if aside.get(j) == "ignored"]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -30,7 +31,9 @@ class Consultation:
 
     @staticmethod
     def of(forecast: Forecast, rules: Sequence[Rule], measures: Mapping[str, float]) -> "Consultation":
-        return Consultation(forecast, [rule for rule in rules if rule.fires(measures)])
+        fired = [rule for rule in rules if rule.fires(measures)]
+        own = (recipe for rule in fired if rule.provenance == "user" for recipe in rule.prefer if recipe.classifies)
+        return Consultation(reduce(Forecast.including, own, forecast), fired)
 
     def points(self, recipe: Recipe) -> float:
         """Return what the rules add to a recipe's merit."""
@@ -56,7 +59,7 @@ class Consultation:
 def shortlist(said: Consultation, tailor: Tailor, seconds: float) -> dict[Recipe, str]:
     """Return recipes whose single fits take about ``seconds`` together, each with why it is there."""
     wishes, forecast, merit = tailor.wishes, said.forecast, said.merit
-    usable = [i for i, r in enumerate(forecast.recipes) if wishes.allows(r) and not r.steps[-1].nested]
+    usable = [i for i, r in enumerate(forecast.recipes) if wishes.allows(r) and not (r.steps[-1].nested or r.unsavable)]
     usable.sort(key=lambda i: -merit[i])
     chosen: dict[Recipe, str] = {}
 

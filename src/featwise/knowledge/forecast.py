@@ -1,7 +1,7 @@
 """What the stored facts predict for a table that is known only by its profile."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -39,6 +39,22 @@ class Forecast:
     similar: list[tuple[Profiled, Recipe]]
     unfamiliar: bool
     n_tables: int
+
+    def including(self, recipe: Recipe) -> "Forecast":
+        """Add a recipe that has no facts, as an average one of those with its classifier, and with all their doubt."""
+        if recipe in self.recipes:
+            return self
+        kin = [i for i, other in enumerate(self.recipes) if other.steps[-1].key == recipe.steps[-1].key]
+        kin = kin or list(range(len(self.recipes)))
+        scores, lows, highs = zip(*(astuple(self.expected[i]) for i in kin), strict=True)
+        return replace(
+            self,
+            recipes=[*self.recipes, recipe],
+            expected=[*self.expected, Estimate(float(np.mean(scores)), min(lows), max(highs))],
+            seconds=np.append(self.seconds, self.seconds[kin].mean()),
+            merit=np.append(self.merit, self.merit[kin].mean()),
+            surprises=np.c_[self.surprises, self.surprises[:, kin].mean(axis=1)],
+        )
 
 
 def forecast(knowledge: Knowledge, measures: Mapping[str, float], outcome: str = "balanced_accuracy") -> Forecast:
@@ -82,7 +98,7 @@ class _Process:
 
     def __init__(self, tables: list[Profiled], measures: Mapping[str, float]) -> None:
         profiles = pd.DataFrame([*(table.measures for table in tables), measures])
-        probes = profiles.filter(like="probe_").fillna({name: 1 / profiles["classes"] for name in profiles}).to_numpy()
+        probes = profiles.filter(like="probe_").fillna(dict.fromkeys(profiles, 1 / profiles["classes"])).to_numpy()
         self.best_probes = best = probes.max(axis=1)
         rows = profiles["rows"].to_numpy()
         self.spreads = np.sqrt((best * (1 - best) + 0.02) * (1 / np.minimum(rows, 1500) + 1 / 1500))

@@ -77,6 +77,14 @@ class TableEstimator(BaseEstimator):
         return tags
 
 
+class TakesWeights(TableEstimator):
+    """Gives ``fit`` the argument ``sample_weight``."""
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learn from the rows of ``X`` and their labels ``y``. A whole weight counts as that many rows."""
+        return self.learn(self.read(X, y, sample_weight))
+
+
 @estimator
 class Method(TransformerMixin, TableEstimator):
     """A step that changes the columns. A subclass supplies ``_learn``, which returns what the step does."""

@@ -1,5 +1,6 @@
 """Tables from pandas, polars, Arrow, NumPy and SciPy input."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,8 @@ from featwise.table import cells
 from featwise.table.frames import to_pandas, unwrap
 from featwise.table.schema import Schema, distinct
 from featwise.table.table import Table
+
+_MANY_COLUMNS = 50
 
 
 def as_table(X: Any, categorical_features: Any = "from_dtype") -> Table:
@@ -62,7 +65,7 @@ def conform(X: Any, schema: Schema, owner: str, columns: Array | None = None) ->
         source = Table(source, wanted).dense()
     values = np.empty(source.shape, order="F")
     categories = {}
-    for j, (_, column) in enumerate(pd.DataFrame(source, copy=False).items()):
+    for j, column in _beyond_numbers(pd.DataFrame(source, copy=False), {*wanted.categories, *wanted.dates}, values):
         if j in wanted.categories:
             values[:, j], categories[j] = cells.codes_of(column, wanted.categories[j])
         else:
@@ -141,10 +144,20 @@ def _floats(matrix: Matrix) -> Matrix:
     return matrix.astype(np.float32 if matrix.dtype.itemsize <= 2 else np.float64)
 
 
+def _beyond_numbers(frame: Any, special: set[int], values: Array) -> Iterable[tuple[int, Any]]:
+    """Return the columns that need work one by one. If many are plain numbers, copy those into ``values`` at once."""
+    if frame.shape[1] - len(special) < _MANY_COLUMNS:
+        return enumerate(column for _, column in frame.items())
+    kinds = [dtype.kind if isinstance(dtype, np.dtype) else "O" for dtype in frame.dtypes.tolist()]
+    plain = np.array([kind in "iuf" and j not in special for j, kind in enumerate(kinds)])
+    values[:, plain] = frame.iloc[:, plain].to_numpy()
+    return zip(np.flatnonzero(~plain).tolist(), (column for _, column in frame.iloc[:, ~plain].items()), strict=True)
+
+
 def _infer_columns(frame: Any, schema: Schema, declared: set[int]) -> Table:
     values = np.empty(frame.shape, order="F")
     categories, text, dates = {}, set(), set()
-    for j, (_, column) in enumerate(frame.items()):
+    for j, column in _beyond_numbers(frame, declared, values):
         kind = "nominal" if j in declared else cells.kind_of(column)
         if kind == "numeric":
             values[:, j] = cells.numbers_of(column, schema.names[j])
@@ -154,7 +167,7 @@ def _infer_columns(frame: Any, schema: Schema, declared: set[int]) -> Table:
         else:
             values[:, j], categories[j] = cells.codes_of(column)
             free = j not in declared and not isinstance(column.dtype, pd.CategoricalDtype)
-            if free and cells.looks_like_text(categories[j], column.count()):
+            if free and cells.looks_like_text(categories[j], np.count_nonzero(~np.isnan(values[:, j]))):
                 text.add(j)
     return Table(values, replace(schema, categories=categories, text=frozenset(text), dates=frozenset(dates)))
 

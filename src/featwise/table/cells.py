@@ -24,15 +24,24 @@ def spell(value: Any) -> str:
 def codes_of(column: Any, known: Sequence[str] = ()) -> tuple[Array, tuple[str, ...]]:
     """Return a pandas column's codes (NaN if missing) and its levels, which begin with ``known``."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, values = column.array.codes, column.dtype.categories
+        codes, values = column.array.codes, column.dtype.categories.array
     else:
         try:
-            codes, values = pd.factorize(column, sort=True)
-        except TypeError:  # Cells such as lists, which cannot be hashed or ordered.
-            codes, values = pd.factorize(column.map(spell, na_action="ignore"), sort=True)
+            codes, values = pd.factorize(column.array)
+        except TypeError:  # Cells such as lists, which cannot be hashed.
+            codes, values = pd.factorize(column.map(spell, na_action="ignore").array)
+    found = np.asarray(values, object).tolist()
+    spelled = [value if type(value) is str else spell(value) for value in found]
     positions = {level: code for code, level in enumerate(known)}
-    lookup = [positions.setdefault(spell(value), len(positions)) for value in values.tolist()]
-    return np.array([*lookup, np.nan])[codes], tuple(positions)
+    for i in range(len(found)) if isinstance(column.dtype, pd.CategoricalDtype) else _order(found, spelled):
+        positions.setdefault(spelled[i], len(positions))
+    return np.array([*map(positions.__getitem__, spelled), np.nan])[codes], tuple(positions)
+
+
+def _order(values: list[Any], spelled: list[str]) -> list[int]:
+    """Sort numbers as numbers, and anything else by its text."""
+    keys = values if all(isinstance(value, int | float) for value in values) else spelled
+    return sorted(range(len(keys)), key=keys.__getitem__)
 
 
 def small_codes(values: Array) -> tuple[Array, list[tuple[str, ...]]] | None:
@@ -51,6 +60,8 @@ def small_codes(values: Array) -> tuple[Array, list[tuple[str, ...]]] | None:
 
 def numbers_of(column: Any, name: str) -> Array:
     """Return a pandas column as floats. Blank text is missing, and other text is refused."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        return np.asarray(column.values, np.float64)
     if column.dtype.kind == "m":
         column = column.dt.total_seconds()
     elif column.dtype.kind not in "biuf":

@@ -32,8 +32,7 @@ def to_pandas(table: Table, index: Any = None) -> Any:
     """Return a pandas frame in which nominal columns are categorical, and text and dates are themselves again."""
     schema = table.schema
     if table.is_sparse:
-        frame = pd.DataFrame.sparse.from_spmatrix(table.values, index=index, columns=list(schema.names))
-        return frame.apply(lambda column: _zero_filled(column.array))
+        return pd.DataFrame.sparse.from_spmatrix(table.values, index=index, columns=list(schema.names))
     if not schema.categories and not schema.dates:
         return pd.DataFrame(table.values, index=index, columns=list(schema.names))
     return pd.DataFrame({name: _column(table, j) for j, name in enumerate(schema.names)}, index=index)
@@ -74,11 +73,6 @@ def _other_frame(X: Any) -> Any:
 
     frame = nw.from_native(X, eager_only=True, pass_through=True)
     return frame if isinstance(frame, nw.DataFrame) else None
-
-
-def _zero_filled(column: Any) -> Any:
-    """pandas reads the cells that a sparse matrix leaves out as NaN; they are zeros."""
-    return pd.arrays.SparseArray(column.sp_values, sparse_index=column.sp_index, fill_value=0.0)
 
 
 def _column(table: Table, j: int) -> Any:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from featwise.arrays import Array
 from featwise.errors import InputError, unknown
-from featwise.table.cells import kind_of, spell
+from featwise.table.cells import spell
 from featwise.table.table import Table
 
 
@@ -65,13 +65,13 @@ def labelled(table: Table, y: Any, weights: Any = None, groups: Any = None, *, c
     if y is None:
         return Labelled(table, np.zeros(n, np.intp), **extras)
     column = _vector(y, n, "y")
-    numeric = kind_of(column) == "numeric"
-    if absent := int((~np.isfinite(column.astype(float)) if numeric else column.isna()).sum()):
-        raise InputError(f"The target is NaN, infinite or missing in {absent:,} of {n:,} rows. Drop those rows.")
     codes, classes = _classes(column)
+    numeric = classes.dtype.kind in "iuf"
+    if absent := np.count_nonzero(codes < 0) or (numeric and np.count_nonzero(np.isinf(classes)[codes])):
+        raise InputError(f"The target is NaN, infinite or missing in {absent:,} of {n:,} rows. Drop those rows.")
     if numeric and _looks_continuous(classes.astype(float), np.bincount(codes)):
         if continuous:
-            return Labelled(table, column.to_numpy(np.float64), **extras)
+            return Labelled(table, classes.astype(np.float64)[codes], **extras)
         raise InputError(
             f"The target looks continuous: it has {len(classes):,} distinct numbers in {n:,} rows. "
             "Choose a column of classes, or cut this one into ranges; if the numbers are classes, give them as text."
@@ -82,28 +82,28 @@ def labelled(table: Table, y: Any, weights: Any = None, groups: Any = None, *, c
 
 
 def _vector(values: Any, n: int, name: str) -> Any:
-    """Return one value per row as a pandas column."""
-    if not isinstance(values, pd.Series):
-        values = values.to_pandas() if hasattr(values, "to_pandas") else values
-    if not isinstance(values, pd.Series):
-        array = np.asarray(values)
-        if array.ndim != 1:
-            raise InputError(f"{name} should be a 1d array with one value per row, but has shape {array.shape}.")
-        values = pd.Series(array, copy=False)
-    if len(values) != n:
-        raise InputError(f"{name} has {len(values):,} values, but the table has {n:,} rows.")
-    return values
+    """Return one value per row, as a NumPy or pandas array."""
+    values = values.to_pandas() if hasattr(values, "to_pandas") and not isinstance(values, pd.Series) else values
+    array = values.array if isinstance(values, pd.Series) else np.asarray(values)
+    if not isinstance(values, np.ndarray | pd.Series) and array.dtype.kind == "U":
+        array = np.asarray(values, object)  # Else NumPy would spell a missing label "nan".
+    if array.ndim != 1:
+        raise InputError(f"{name} should be a 1d array with one value per row, but has shape {array.shape}.")
+    if len(array) != n:
+        raise InputError(f"{name} has {len(array):,} values, but the table has {n:,} rows.")
+    return array
 
 
 def _classes(column: Any) -> tuple[Array, Array]:
+    """Return each row's position among the sorted classes, or -1 where it has no label, and those classes."""
     codes, found = pd.factorize(column)
-    classes = np.asarray(found)
-    if classes.dtype == object:
-        classes = np.asarray(pd.Series(classes, dtype=object).infer_objects())
+    classes = np.asarray(found, object if found.dtype.kind == "U" else None)
     if classes.dtype == object and not all(isinstance(label, str) for label in classes):
-        return _classes(column.astype(str))
+        classes = np.asarray(pd.Series(classes, dtype=object).infer_objects())
+    if classes.dtype.kind not in "biuf" and not all(isinstance(label, str) for label in classes):
+        return _classes(np.array([*map(spell, found), None], object)[codes])
     order = np.argsort(classes, kind="stable")
-    return np.argsort(order)[codes], classes[order]
+    return np.append(np.argsort(order), -1)[codes], classes[order]
 
 
 def _looks_continuous(values: Array, counts: Array) -> bool:
@@ -115,7 +115,7 @@ def _looks_continuous(values: Array, counts: Array) -> bool:
 
 
 def _weights(column: Any) -> Array:
-    weights = np.asarray(pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan))
+    weights = np.asarray(pd.to_numeric(pd.Series(column), errors="coerce").to_numpy(np.float64, na_value=np.nan))
     if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
         raise InputError("Weights must be numbers that are not negative or missing, and not all zero.")
     return weights

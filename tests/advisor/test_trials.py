@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+
+import featwise as fw
+from featwise.evaluation.metrics import Metric
+from featwise.evaluation.splits import stratified_folds
+from featwise.lab.subjects import portfolio
+from featwise.methods.training import train
+from featwise.recipes.catalog import CATALOG
+from featwise.table import Labelled, as_table, labelled
+from featwise.trials.race import Clock, Race
+from featwise.trials.trial import Bench
+from featwise.trials.workers import Workers
+from tests.support import mixed_frame
+
+parse = fw.Recipe.parse
+RANKERS = [f"{key}(k={k}) > lda" for key, entry in CATALOG.items() if entry.role == "rank" for k in (1, 3)]
+
+
+def bench_of(X, y):
+    data = labelled(as_table(X), y)
+    return Bench(data, stratified_folds(data, 5, 0), 0)
+
+
+@pytest.fixture(scope="module")
+def bench():
+    return bench_of(*mixed_frame())
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "text", [*RANKERS, "drop_missing > pca > knn", "threshold(lda, at=0.2)", "vote(lda, cfs > knn)"]
+)
+def test_a_trial_with_shared_steps_equals_a_fit_from_scratch(bench, text):
+    rows, test = bench.folds[0]
+    expected = train(fw.build(text), bench.data.rows(rows)).scores(bench.data.table.rows(test))
+    np.testing.assert_allclose(bench.trial(0, parse(text)).scores, expected, atol=1e-12)
+
+
+def test_a_test_rows_label_and_neighbours_have_no_say_in_its_scores(bench):
+    data, test = bench.data, bench.folds[0][1]
+    y, values = data.y.copy(), data.table.values.copy()
+    y[test] = 1 - y[test]
+    values[test[1:], :6] *= 50
+    other = Bench(Labelled(type(data.table)(values, data.table.schema), y, data.classes), bench.folds, 0)
+    for recipe in portfolio():
+        np.testing.assert_allclose(other.trial(0, recipe).scores[0], bench.trial(0, recipe).scores[0], atol=1e-9)
+
+
+def test_a_reducer_is_fitted_once_per_fold(monkeypatch):
+    fits, score = [], fw.ReliefF._score
+    monkeypatch.setattr(fw.ReliefF, "_score", lambda self, data: fits.append(1) or score(self, data))
+    race = Race(bench_of(*mixed_frame()), Metric(), Workers(1))
+    race.run("", map(parse, ["relieff(k=2) > knn", "relieff(k=2) > lda", "relieff(k=4) > bayes"]))
+    assert (len(race.finishers), len(fits)) == (3, 5)
+
+
+def test_a_failing_recipe_is_reported_and_never_wins(bench):
+    race = Race(bench, Metric(), Workers(2))
+    race.run("", map(parse, ["knn(k=0)", "lda"]))
+    assert race.leaders() == [parse("lda")]
+    assert "n_neighbors must be" in race.failed[parse("knn(k=0)")]
+
+
+def test_a_clear_loser_is_dropped_unless_spared():
+    X = np.random.default_rng(0).normal(size=(600, 3))
+    loser, spared, winner = map(parse, ["forest(depth=1, trees=40)", "forest(depth=1, trees=41)", "svm"])
+    race = Race(bench_of(X, X[:, 0] * X[:, 1] > 0), Metric(), Workers(1))
+    race.run("", [loser, spared, winner], [spared])
+    assert [len(race.trials[recipe]) for recipe in (loser, spared, winner)] == [2, 5, 5]
+
+
+def test_a_race_that_is_cut_short_compares_on_the_same_folds(bench):
+    clock = Clock()
+
+    def run_out(stage, done, total):
+        clock.deadline = 0 if done == 7 else clock.deadline
+
+    race = Race(bench, Metric(), Workers(1), clock, run_out)
+    race.run("", map(parse, ["lda", "knn", "bayes"]))
+    assert (clock.stopped, race.n_folds, len(race.finishers)) == ("budget", 2, 3)
+    assert {len(race.scores(recipe)) for recipe in race.finishers} == {48}

@@ -1,0 +1,166 @@
+import json
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import featwise as fw
+from featwise.knowledge import base
+from featwise.knowledge.facts import Fact, Profiled
+from featwise.knowledge.forecast import forecast
+from featwise.knowledge.induce import induce
+from featwise.knowledge.rule import Rule, rules_from_text, rules_to_text
+from featwise.knowledge.store import Store
+from featwise.knowledge.validate import validate
+from featwise.lab.subjects import portfolio
+from tests.support import base_frame
+
+parse = fw.Recipe.parse
+
+
+def rule(**fields):
+    return Rule.from_dict({"id": "r", "prefer": "npar", **fields})
+
+
+@pytest.mark.parametrize(
+    ("wins", "losses", "confidence", "status"),
+    [
+        (0, 0, 0.5, "supported"),
+        (4, 0, 5 / 6, "supported"),
+        (4, 1, 5 / 7, "verified"),
+        (3, 2, 4 / 7, "supported"),
+        (1, 4, 2 / 7, "refuted"),
+    ],
+)
+def test_confidence_and_status_follow_the_record(wins, losses, confidence, status):
+    found = rule(won=list("abcd"[:wins]), lost=list("wxyz"[:losses]))
+    assert (found.confidence, found.status, found.fires({})) == (pytest.approx(confidence), status, status != "refuted")
+
+
+def test_an_undefined_measure_satisfies_nothing():
+    assert not any(rule(when=f"skewness {test} 1").fires({"skewness": math.nan}) for test in ("<", ">="))
+
+
+def test_steps_stand_for_every_recipe_with_them_and_a_whole_recipe_for_itself():
+    texts = ["npar(t=0.65) > knn", "svm", "svm(c=10)", "pca > svm"]
+    assert [rule(over="svm").side(parse(text)) for text in texts] == [1, -1, 0, 0]
+    assert [rule(over="none").side(parse(text)) for text in texts] == [1, -1, -1, 0]
+
+
+def test_the_shipped_rules_survive_their_text_form():
+    rules = list(base.shipped().rules)
+    assert rules_from_text(rules_to_text(rules).encode()) == rules
+
+
+@pytest.fixture
+def planted(tmp_path):
+    """Facts in which lda wins below a correlation of 0.4 and knn above, on 60 generated and 12 real tables."""
+    store, rng, template = Store(tmp_path / "k"), np.random.default_rng(0), base.shipped().tables[0]
+    for i in range(72):
+        correlation = i % 12 / 11
+        store.add_table(
+            Profiled(f"f{i}", f"t{i}", f"t{i}", i < 60, "", "", template.measures | {"correlation": correlation}, 1)
+        )
+        for text in ("lda", "knn"):
+            folds = 0.7 + 0.1 * ((text == "lda") == (correlation < 0.4)) + rng.normal(0, 0.005, 3)
+            outcomes = {"balanced_accuracy": folds.mean(), "seconds": 1.0}
+            store.add_facts([Fact(f"f{i}", text, "3-fold", 0, parse(text).revisions, outcomes, tuple(folds))])
+    return base.empty().joined(store)
+
+
+def test_induction_finds_a_planted_rule_and_validation_verifies_it(planted):
+    rules = induce(planted)
+    assert {(str(found.prefer[0]), str(found.over[0])) for found in rules} == {("lda", "knn")}
+    assert [any(r.applies({"correlation": c}) for r in rules) for c in (0.05, 0.35, 0.5, 0.9)] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+    right, wrong = validate(
+        replace(
+            planted,
+            rules=(
+                rule(when="correlation < 0.4", prefer="lda", over="knn"),
+                rule(when="correlation > 0.4", prefer="lda"),
+            ),
+        )
+    )
+    assert (right.status, len(right.won), wrong.status, len(wrong.lost)) == ("verified", 5, "refuted", 7)
+
+
+def test_a_rule_is_not_judged_on_the_tables_that_produced_it(planted):
+    own = rule(prefer="lda", over="knn", learned_from=[f"t{i}" for i in range(60, 70)])
+    (judged,) = validate(replace(planted, rules=(own,)))
+    assert judged.won + judged.lost == ("t70", "t71")
+
+
+def test_the_forecast_follows_planted_facts(planted):
+    for correlation, winner in ((0.1, "lda"), (0.8, "knn")):
+        found = forecast(planted, planted.tables[0].measures | {"correlation": correlation})
+        best = found.merit.argmax()
+        assert (str(found.recipes[best]), found.expected[best].score) == (winner, pytest.approx(0.8, abs=0.02))
+
+
+def test_a_family_is_kept_out_of_facts_and_rules_alike():
+    knowledge = base.shipped()
+    family = next(table.family for table in knowledge.tables if table.name in knowledge.rule("par-before-pca").won)
+    gone = [table for table in knowledge.tables if table.family == family]
+    rest = knowledge.without({family})
+    assert set(rest.facts["fingerprint"]) == {table.fingerprint for table in knowledge.tables if table not in gone}
+    assert all(table.name not in found.won + found.lost for found in rest.rules for table in gone)
+    assert family in knowledge.families_with(gone[0].signature)
+
+
+def test_the_shipped_facts_cover_the_portfolio_at_its_present_revisions():
+    knowledge = base.shipped()
+    assert len(knowledge.facts) == len(knowledge.tables) * len(portfolio())
+    assert sum(table.synthetic for table in knowledge.tables) >= 300
+    assert all(table.credit for table in knowledge.tables if not table.synthetic)
+
+
+def test_rules_can_be_added_weighted_exported_imported_and_removed(command, tmp_path):
+    def run(*arguments, file="a"):
+        return command("rules", *arguments, "--knowledge", tmp_path / file)
+
+    def weights(file="a"):
+        return {found["id"]: found["weight"] for found in json.loads(run("list", "--json", file=file)[1])}
+
+    assert run("add", "mine", "--when", "features > 3", "--prefer", "mrmr(k=3)>svm", "--why", "it's 'ours'; --")[0] == 0
+    assert run("weight", "categorical-data", "3")[0] == 0
+    assert (weights()["mine"], weights()["categorical-data"], weights("b")["categorical-data"]) == (2, 3, 1)
+    assert "If features > 3: prefer mrmr(k=3) > svm" in run("show", "mine")[1]
+    run("export", tmp_path / "rules.toml")
+    assert "Imported 2" in run("import", tmp_path / "rules.toml", file="b")[1]
+    assert weights("b") == weights()
+    run("remove", "mine"), run("remove", "categorical-data")
+    assert set(weights("b")) - set(weights()) == {"mine", "categorical-data"}
+    assert "Did you mean 'features'" in run("add", "x", "--when", "feature > 3", "--prefer", "svm")[2]
+
+
+@pytest.mark.parametrize(
+    "text", ["", "[[rule]", "[[rule]]\nid='a'", "[[rule]]\nid='a'\nprefer=[1]", "rule = 3", "a=" + "[" * 9999]
+)
+def test_a_bad_file_of_rules_is_refused(text):
+    with pytest.raises(fw.InputError):
+        rules_from_text(text.encode())
+
+
+def test_the_users_rules_steer_the_advice_and_nothing_is_stored(tmp_path):
+    store = Store(tmp_path / "k")
+    store.put_rules([rule(id="mine", prefer="cmim(k=2) > knn(k=9)"), Rule.from_dict({"id": "no-pca", "over": "pca"})])
+    before = store.path.read_bytes()
+    advice = fw.Advisor(classifier="knn", cv=3, knowledge=store.path).fit(*base_frame()).advice_
+    assert {c.recipe: c.origin for c in advice.candidates}["cmim(k=2) > knn(k=9)"] == "rule mine"
+    assert not any("pca" in candidate.recipe for candidate in advice.candidates)
+    assert any(reason.startswith("Rule mine had a say") for reason in advice.reasons)
+    assert store.path.read_bytes() == before
+
+
+@pytest.mark.parametrize("preferred", ["tree(leaf=5)", "cmim(k=2) > knn(k=9)"])
+def test_a_heavy_rule_of_the_users_decides_instant_advice(preferred, tmp_path):
+    Store(tmp_path / "k").put_rules([rule(id="mine", prefer=preferred, weight=10)])
+    advice = fw.Advisor(instant=True, knowledge=tmp_path / "k").fit(*base_frame()).advice_
+    assert advice.best.recipe == preferred
+    assert [fired.id for fired in advice.rules if fired.decisive] == ["mine"]

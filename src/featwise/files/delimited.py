@@ -65,7 +65,8 @@ def _find_separator(head: str, skip: int, quote: str | None, expected: Expected)
         widths: Counter[int] = Counter()
         with suppress(csv.Error):
             if separator in head:
-                widths.update(len(row) for row in _reader(lines, separator, quote, strict=False) if len(row) > 1)
+                even = (" ".join(line.split()) for line in lines) if separator == " " else lines
+                widths.update(len(row) for row in _reader(even, separator, quote, strict=False) if len(row) > 1)
         agreement[separator] = max(widths.values(), default=0)
     if any(all(sign in line for line in lines if line.strip()) and agreement[sign] for sign in "\t;|,"):
         agreement[" "] = 0
@@ -73,8 +74,6 @@ def _find_separator(head: str, skip: int, quote: str | None, expected: Expected)
 
 
 def _reader(lines: Iterable[str], separator: str, quote: str | None, strict: bool = True) -> Any:
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
     quoting: Any = csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE
     return csv.reader(
         lines, delimiter=separator, quotechar=quote, quoting=quoting, skipinitialspace=True, strict=strict

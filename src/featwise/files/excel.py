@@ -28,7 +28,8 @@ def open_sheet(path: Path, dialect: Dialect, expected: Expected) -> Grid:
         if zipfile.is_zipfile(path):
             _check_archive(path)
         with path.open("rb") as file:  # Given a path, calamine would go by its extension.
-            sheet = _choose(CalamineWorkbook.from_filelike(file), dialect.sheet, expected)
+            book = CalamineWorkbook.from_filelike(file)
+            sheet = _choose(book, dialect.sheet, expected)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise InputError(
             "The file is not a workbook that can be read: it may be truncated, have a password, or be another "
@@ -42,7 +43,7 @@ def open_sheet(path: Path, dialect: Dialect, expected: Expected) -> Grid:
 def _choose(book: Any, given: str | None, expected: Expected) -> Any:
     """Return the sheet asked for; or else the first that has the known columns; or else the largest."""
     if given is not None:
-        return book.get_sheet_by_index(find_column(given, book.sheet_names, "sheet"))
+        return book.get_sheet_by_index(find_column(given, book.sheet_names, "sheet"), load_merged_cells=False)
     tables = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in tables if sheet.visible == SheetVisibleEnum.Visible]
     if not names:
@@ -54,7 +55,7 @@ def _choose(book: Any, given: str | None, expected: Expected) -> Any:
         found = max((len(known.intersection(fold(str(cell)) for cell in row)) for row in top), default=0)
         return found, sheet.height * sheet.width
 
-    sheet = max(map(book.get_sheet_by_name, names), key=merit)
+    sheet = max((book.get_sheet_by_name(name, load_merged_cells=False) for name in names), key=merit)
     if len(names) > 1:
         warn(f"Reading the sheet {sheet.name!r}, of {listed(map(repr, names))} (--sheet).")
     return sheet

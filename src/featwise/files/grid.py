@@ -35,7 +35,7 @@ class Grid(Source):
         places = places[places >= (dialect.skip or 0)][: min(_HEAD_ROWS, max(12, _HEAD_CELLS // block.lengths.max()))]
         if not len(places):
             raise InputError("The file is empty. It should hold a table with one row per example.")
-        rows = [block.row(i) for i in places]
+        rows = [block.row(i) for i in places.tolist()]
         layout = find_layout(rows, dialect.header, dialect.skip is not None, expected)
         top = layout.first if layout.header is None else layout.header
         if top:
@@ -126,7 +126,7 @@ class Grid(Source):
         while not self._all_rows and end > max(1, len(written) - _FOOT_ROWS):
             i = written[end - 1]
             row = block.row(i)
-            if not _is_total(row, block) and not self._is_footnote(row, blank[max(0, i - 3) : i].any()):
+            if not _is_total(row, block) and not self._is_footnote(row, bool(blank[max(0, i - 3) : i].any())):
                 break
             end, skipped = end - 1, row
         if skipped:
@@ -138,7 +138,9 @@ class Grid(Source):
         if len(self.names) < 2 or filled(row) > 1 or not text or is_value(text):
             return False
         prose = " " in text or not text[0].isalnum()
-        return (len(row) == 1 and prose) or (len(self.names) > 2 and (set_apart or (prose and ":" in text)))
+        if len(row) == 1:
+            return prose or set_apart
+        return prose and len(self.names) > 2 and (set_apart or ":" in text)
 
 
 def _is_total(row: Row, block: TextBlock) -> bool:
@@ -146,7 +148,7 @@ def _is_total(row: Row, block: TextBlock) -> bool:
     if not _TOTAL.fullmatch(word) and not (_SUMMARY.fullmatch(word) and "" in row[j:]):
         return False
     only_numbers = all(is_missing(cell) or is_value(cell) for cell in row[j + 1 :])
-    return only_numbers and np.count_nonzero(mask(pc.equal(block.cells(np.array([j])), word))) <= 1
+    return only_numbers and int(mask(pc.equal(block.cells(np.array([j])), word)).sum()) <= 1
 
 
 def _written(cells: object) -> Array:

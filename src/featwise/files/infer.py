@@ -65,7 +65,7 @@ def scan(source: Source, columns: Array, kinds: Array, options: Options) -> Scan
 def _mostly_numbers(block: Block, columns: Array, options: Options) -> Array:
     if not len(columns):
         return np.zeros(0, bool)
-    cells = without_gaps(block.cells(columns)[: 1000 * len(columns)], options)
+    cells = without_gaps(block.cells(columns)[: 300 * len(columns)], options)
     values, odd = (part.reshape(-1, len(columns)) for part in parse_numbers(cells))
     return np.asarray((~np.isnan(values)).sum(axis=0) >= odd.sum(axis=0))
 
@@ -149,7 +149,7 @@ class _Words:
         if (kind == Kind.DATE or guess) and (days := self._days(j, column, guess)) is not None:
             self.dates.add(j)
             return column, days
-        if kind == Kind.TEXT or (guess and looks_like_text(column.texts, np.count_nonzero(column.codes >= 0))):
+        if kind == Kind.TEXT or (guess and looks_like_text(column.texts, int(column.counts.sum()))):
             self.text.add(j)
         elif not self._options.exact:
             column, slips = column.merged()
@@ -162,7 +162,7 @@ class _Words:
             return None
         name = self._source.names[j]
         days = DateColumn(name, self._options.date_order, self._source.date_formats.get(j)).days(column.texts)
-        odd = [i for i in np.flatnonzero(np.isnan(days)) if not is_missing(column.texts[i])]
+        odd = [i for i in np.flatnonzero(np.isnan(days)).tolist() if not is_missing(column.texts[i])]
         if guess and column.counts[odd].sum() > max(1, _ODD_SHARE * len(column.codes)):
             warn(f"{name} holds both dates and text such as {column.texts[odd[0]]!r}: read as categories (--date).")
             return None

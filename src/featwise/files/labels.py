@@ -10,22 +10,26 @@ import pyarrow as pa
 from featwise.arrays import Array
 from featwise.errors import InputError, listed, warn
 from featwise.files.categories import Coded
-from featwise.files.numbers import is_missing, looks_like_code, parse_numbers
+from featwise.files.numbers import looks_like_code, parse_numbers
 from featwise.files.options import Options
 
 _MOST_SPELLED_NUMBERS = 20
+_GAPS = ("na", "n/a", "nan", "null", "<na>", ".")
 
 
 def read_labels(column: Coded, name: str, options: Options, declared: Sequence[str], as_text: bool) -> Any:
     """Return the labels as a named pandas column, with gaps where a row has none."""
     column = column.cleaned(options.missing)
     numbers, odd = parse_numbers(pa.array(column.texts, pa.string()), options.decimal == "comma")
-    # Among numbers NA can only be a gap, but one number beside None or - is a pair of classes.
-    numeric = not as_text and not declared and not odd.any() and np.count_nonzero(~np.isnan(numbers)) > 1
+    gaps = {text for text, value in zip(column.texts, numbers, strict=True) if np.isnan(value)}
+    # Among numbers NA can only be a gap, but None or - beside a few of them may be one more class.
+    count = len(numbers) - len(gaps)
+    numeric = not as_text and not declared and not odd.any() and count > 1
+    numeric = numeric and (count > _MOST_SPELLED_NUMBERS or all(text.lower() in _GAPS for text in gaps))
     if numeric and not looks_like_code(pa.array(column.texts)).any():
         labels = _numbers(column, numbers)
     else:
-        column = column.renamed(lambda text: None if numeric and is_missing(text) else text)
+        column = column.renamed(lambda text: None if numeric and text in gaps else text)
         labels = _words(column, name, options.exact or bool(declared), declared)
     if labels.isna().all():
         raise InputError(f"The target {name!r} is empty in every row. Name the column of labels with --target.")
@@ -52,9 +56,9 @@ def _words(column: Coded, name: str, exact: bool, declared: Sequence[str]) -> An
         column, slips = column.merged()
         if slips:
             warn(f"Labels merged in {name}: {listed(f'{a!r} into {b!r}' for a, b in slips.items())} (--exact).")
-    if not declared and (gaps := [text for text in column.texts if text.lower() in ("na", "n/a", "nan", "null")]):
+    if not declared and (gaps := [text for text in column.texts if text.lower() in _GAPS]):
         warn(f"{gaps[0]!r} in {name} is taken as a class. If it means no label, give --missing {gaps[0]}.")
-    return _categorical(column.renamed(lambda text: text, [text for text in declared if text in set(column.texts)]))
+    return _categorical(column.renamed(lambda text: text, list(filter(set(column.texts).__contains__, declared))))
 
 
 def _categorical(column: Coded) -> Any:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from statistics import median_low
+from itertools import islice
 
 import numpy as np
 
@@ -81,15 +81,16 @@ class _Body:
         lengths = Counter(map(len, later))
         self.width = max(lengths, key=lambda length: (lengths[length], length))
         self.shortest = min(length for length in lengths if lengths[length] > 1 or length == self.width)
-        self.filled = median_low(map(filled, later))
+        self.filled = sorted(map(filled, later))[(len(later) - 1) // 2]
         self.numeric: dict[int, list[str]] = {}
         self.repeating: dict[int, Counter[str]] = {}
         half = _COLUMNS_EXAMINED // 2
         for j in sorted({*range(self.width)[:half], *range(self.width)[-half:]}):
-            cells = [row[j] for row in later if j < len(row) and not is_missing(row[j])]
-            if cells and sum(map(is_value, cells[:20])) > len(cells[:20]) / 2:
+            rest = (row[j] for row in later if j < len(row) and not is_missing(row[j]))
+            cells = list(islice(rest, 12))
+            if sum(map(is_value, cells)) > len(cells) / 2:
                 self.numeric[j] = cells
-            elif cells and len(set(cells)) <= 0.75 * len(cells):
+            elif (cells := [*cells, *rest]) and len(set(cells)) <= 0.75 * len(cells):
                 self.repeating[j] = Counter(row[j] for row in rows if j < len(row))
 
     def is_full(self, row: Row) -> bool:

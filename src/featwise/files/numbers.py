@@ -76,6 +76,7 @@ def parse_numbers(cells: Cells, comma: bool = False) -> tuple[Array, Array]:
 
 def looks_like_code(cells: Cells) -> Array:
     """Return a mask of the digit strings that would change as numbers: those with leading zeros, and long ones."""
+    cells = pc.ascii_trim_whitespace(cells)
     digits = mask(pc.ascii_is_decimal(cells))
     if not digits.any():
         return digits

@@ -44,7 +44,7 @@ class NumericColumns:
 
     def note_odd_cells(self, among: Array) -> None:
         """Say which cells were read as missing in the columns of the mask ``among``."""
-        if found := [self.describe(i) for i in np.flatnonzero(among & (self.odd > 0))]:
+        if found := [self.describe(i) for i in np.flatnonzero(among & (self.odd > 0)).tolist()]:
             warn(f"Text in columns of numbers is taken as missing: {listed(found, 4)}.")
 
     def describe(self, i: int) -> str:
@@ -67,7 +67,9 @@ class NumericColumns:
     def _parse_alike(self, block: Block, places: Array, comma: bool) -> Array:
         cells = without_gaps(block.cells(self.columns[places]), self._dialect)
         values, odd = (part.reshape(-1, len(places)) for part in parse_numbers(cells, comma))
-        self.codes[places] |= looks_like_code(cells).reshape(odd.shape).any(axis=0)
+        if (whole := ~(values > np.floor(values)).any(axis=0) & ~self.codes[places]).any():
+            digits = cells if whole.all() else block.cells(self.columns[places[whole]])
+            self.codes[places[whole]] = looks_like_code(digits).reshape(len(block), -1).any(axis=0)
         if odd.any():
             self.odd[places] += odd.sum(axis=0)
             for k in np.flatnonzero(odd.any(axis=0)).tolist():
@@ -88,6 +90,8 @@ class NumericColumns:
 
         if (percent := count(pc.ends_with(cells, "%")) > 0).any():
             warn(f"Percent signs are dropped in {names(percent)}: 12% is read as 12.")
+        if self._source.separator == "," and not pc.any(pc.match_substring(cells, ",")).as_py():
+            return np.zeros(len(columns), bool)
         cells = pc.if_else(pa.array(~np.isnan(parse_numbers(cells)[0])), cells, None)
         has_comma, has_point = (count(pc.match_substring(cells, mark)) > 0 for mark in ",.")
         points = count(pc.match_substring_regex(cells, _DECIMAL_MARK.format(r"\.", ",")))

@@ -58,7 +58,8 @@ def place(source: Source, schema: Schema, wanted: Sequence[str], origin: Origin)
     if isinstance(source, Svmlight):
         return _by_index(source, schema, wanted)
     width, options = len(source.names), arrangements(schema, origin)
-    nameless = schema.given_names is None or bool(_numbered(schema.names, "column_"))
+    numbers = _numbered(schema.names, "column_")
+    nameless = schema.given_names is None or bool(numbers)
     if source.named:
         found = _by_name(source.names, wanted, origin.columns or schema.names)
         absent = [name for name, j in zip(wanted, found.tolist(), strict=True) if j < 0]
@@ -70,7 +71,7 @@ def place(source: Source, schema: Schema, wanted: Sequence[str], origin: Origin)
                 f"needs. It has {listed(source.names, 6)}."
             )
     elif width not in options:
-        if nameless and not origin.columns and width >= max(_numbered(schema.names, "column_") or [np.inf]):
+        if numbers and not origin.columns and width >= max(numbers):
             return _by_name(source.names, wanted, ())
         raise InputError(
             f"The file has no header and {width:,} columns, but the model expects "

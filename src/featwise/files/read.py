@@ -16,7 +16,7 @@ from featwise.files.labels import read_labels
 from featwise.files.options import Options
 from featwise.files.placing import Origin
 from featwise.files.source import Expected, Kind, Source, as_written
-from featwise.table import Table, as_table
+from featwise.table import Schema, Table, conform
 from featwise.table.frames import to_pandas
 
 _LISTS = ("ignore", "numeric", "categorical", "text", "date", "missing")
@@ -115,10 +115,16 @@ def read_dataset(
             warn(f"Left out {np.count_nonzero(~keep):,} of {len(keep):,} rows, which have no label in {y.name}.")
             y = y[keep].reset_index(drop=True)
         y = y.astype(np.int64) if y.dtype == "Int64" and not y.hasnans else y
-    table = as_table(build_table(found, source, features, kinds, keep, options))
+    table = _finite(build_table(found, source, features, kinds, keep, options))
     weights = None if found.weights is None else found.weights[keep]
     origin = Origin(source.names, None if y is None else y.name, tuple(options.missing), options.exact)
     return Dataset(table, y, weights, tuple(source.names[j] for j in ignored), origin, written)
+
+
+def _finite(table: Table) -> Table:
+    """Pass the values through the usual way in, which makes infinite cells missing and says so."""
+    plain = Schema(table.schema.width, table.schema.given_names)
+    return Table(conform(table.values, plain, "the file").values, table.schema)
 
 
 def _written(source: Source) -> Any:

@@ -57,7 +57,7 @@ class _Converter:
         numbers = self._numeric.read(block)
         first = not self._rows
         self._rows += len(block)
-        for i in np.flatnonzero(self._numeric.odd) if first else ():
+        for i in np.flatnonzero(self._numeric.odd).tolist() if first else ():
             if np.isnan(numbers[:, i]).all():
                 name, cell = self._schema.names[self._numbers[i]], self._numeric.examples[i][:40]
                 raise InputError(f"Column {name!r} should hold numbers, but holds {cell!r}. Correct or empty the cell.")

@@ -16,7 +16,6 @@ from featwise.arrays import Array
 from featwise.evaluation.metrics import Metric
 from featwise.evaluation.splits import Fold
 from featwise.kernels.joint_cells import explain_by_cells
-from featwise.measures.probes import normal_deviate
 from featwise.measures.sample import by_frequency
 from featwise.methods.classify.linear import Logistic
 from featwise.methods.score.cells import Cells
@@ -116,10 +115,16 @@ def _best_subset(table: Table, residuals: Array, y: Array) -> list[int]:
         subsets = np.fromiter(chain.from_iterable(combinations(range(reach), order)), np.intp).reshape(-1, order)
         out = np.zeros((2, len(subsets)))
         explain_by_cells(codes, table.schema.levels, subsets, channels, max(4, n // 2), out)
-        deviates = np.maximum(normal_deviate(out[0], (out[1] - 1) * len(channels)), 0)
-        if (surprise := deviates.max() ** 2 / 2 - np.log(len(subsets))) > most:
-            best, most = subsets[deviates.argmax()].tolist(), surprise
+        surprises = _surprise(out[0], (out[1] - 1) * len(channels)) - np.log(len(subsets))
+        if surprises.max() > most:
+            best, most = subsets[surprises.argmax()].tolist(), surprises.max()
     return best
+
+
+def _surprise(chi_squared: Array, df: Array) -> Array:
+    """Return Chernoff's bound on -log p. Far out in the tail it still charges for cells that add nothing."""
+    excess = np.maximum(ratio(chi_squared, df), 1)
+    return np.asarray(df * (excess - 1 - np.log(excess)) / 2)
 
 
 def _cell_means(table: Table, residuals: Array, train: Array) -> Array:

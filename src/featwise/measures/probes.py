@@ -38,10 +38,10 @@ def rank_columns(data: Labelled, rows: Array) -> Array:
         )
         found = counts.association("separate")
         statistic[nominal], df[nominal] = found.chi_squared, found.df
-    return np.argsort(-normal_deviate(statistic, df).round(9), kind="stable")
+    return np.argsort(-_normal_deviate(statistic, df).round(9), kind="stable")
 
 
-def normal_deviate(chi_squared: Array, df: Array) -> Array:
+def _normal_deviate(chi_squared: Array, df: Array) -> Array:
     """Put chi-squared statistics on one scale, by Wilson and Hilferty's rule. Unlike p-values it never underflows."""
     variance = 2 / (9 * np.maximum(df, 1))
     return np.where(df > 0, (np.cbrt(ratio(chi_squared, df)) - 1 + variance) / np.sqrt(variance), -np.inf)

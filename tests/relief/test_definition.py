@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 import featwise as fw
 from featwise.lab.examples import monk
-from featwise.methods.score import relief_scores
+from featwise.methods.score import relief_scores, relief_space
 from featwise.methods.score.relief_space import Space
 from featwise.table import Labelled, Schema, Table
 from tests.relief import slow
@@ -92,8 +92,9 @@ def test_rounded_distances_stay_within_their_error():
     assert 0 < abs(exact - rounded).max() < space.error < 1e-5
 
 
-def test_the_narrow_blocks_of_tall_tables(monkeypatch):
+def test_the_narrow_blocks_and_long_lists_of_tall_tables(monkeypatch):
     monkeypatch.setattr(relief_scores, "_TALL", 100)
+    monkeypatch.setattr(relief_space, "_PAIRS_AT_ONCE", 700)
     rng = np.random.default_rng(0)
     check(draw(rng, 410, ["real"] * 33 + [3, 4], 0.05), rng.integers(3, size=410), 5)
 

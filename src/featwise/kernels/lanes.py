@@ -78,6 +78,8 @@ def _larger(builder: Any, kind: Any, a: Any, b: Any) -> Any:
 def _floats(builder: Any, kind: Any, lanes: Any) -> Any:
     if kind.dtype == types.float64:
         return lanes
+    if kind.dtype.bitwidth > 32:  # Only counts come in 64 bits, and few processors convert that width directly.
+        lanes = builder.trunc(lanes, ir.VectorType(_INT32, kind.count))
     return (builder.sitofp if kind.dtype.signed else builder.uitofp)(lanes, ir.VectorType(ir.DoubleType(), kind.count))
 
 
@@ -148,11 +150,6 @@ def zero_line(_: Any, array: Any) -> Any:
 
 
 @_operation
-def floats(_: Any, lanes: Any) -> Any:
-    return _Lanes(types.float64)(lanes), lambda _, builder, __, arguments: _floats(builder, lanes, arguments[0])
-
-
-@_operation
 def add_larger(_: Any, total: Any, lanes: Any, value: Any, one: Any) -> Any:
     """Return ``total + max(lanes, value)``.
 
@@ -186,14 +183,9 @@ def if_below(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 
 @_operation
-def count_bits(_: Any, words: Any) -> Any:
-    """Return the number of set bits in each 64-bit lane, as floats."""
-
-    def emit(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        counts = builder.trunc(_call(builder, "ctpop", *arguments), ir.VectorType(_INT32, LANES))
-        return _floats(builder, _Lanes(types.int32), counts)
-
-    return _Lanes(types.float64)(words), emit
+def add_bit_counts(_: Any, total: Any, words: Any) -> Any:
+    """Return ``total`` plus the number of set bits in each lane."""
+    return total(total, words), lambda _, builder, __, terms: builder.add(terms[0], _call(builder, "ctpop", terms[1]))
 
 
 @_operation

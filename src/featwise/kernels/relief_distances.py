@@ -12,10 +12,9 @@ from featwise.kernels.lanes import (
     LANES,
     LINE,
     add,
+    add_bit_counts,
     add_larger,
-    add_product,
     add_to,
-    count_bits,
     differing,
     either,
     load,
@@ -99,23 +98,30 @@ def add_nominal_distances(planes: Array, bounds: Array, gaps: Array, block: Arra
     width = planes.shape[1]
     panels = np.empty((len(block) // LANES * width, LANES), np.int64)
     _panels(planes, width, block, panels)
+    zero = repeat(np.int64(0))
     for j in range(len(out)):
         row = np.uint64(first + j)
-        for b in range(0, len(block), LANES):
-            panel = b // LANES * width
-            total = load(out, j, b)
+        for b in range(0, len(block), 2 * LANES):
+            left, right = b // LANES * width, (b // LANES + 1) * width
+            total0 = total1 = zero
             for word in range(len(gaps)):
-                sign = bounds[word + 1] - 1
-                unequal = repeat(np.int64(0))
-                for plane in range(bounds[word], sign):
+                plane, sign = bounds[word], bounds[word + 1] - 1
+                unequal0 = unequal1 = zero
+                while plane < sign:
                     theirs = repeat(planes[row, np.uint64(plane)])
-                    unequal = either(unequal, differing(load(panels, panel + plane, 0), theirs))
+                    unequal0 = either(unequal0, differing(load(panels, left + plane, 0), theirs))
+                    unequal1 = either(unequal1, differing(load(panels, right + plane, 0), theirs))
+                    plane += 1
                 if gaps[word]:
-                    missing = either(load(panels, panel + sign, 0), repeat(planes[row, sign]))
-                    unequal = differing(either(unequal, missing), missing)
-                    total = add_product(total, repeat(gaps[word]), count_bits(missing))
-                total = add(total, count_bits(unequal))
-            store(out, j, b, total)
+                    theirs = repeat(planes[row, sign])
+                    missing0 = either(load(panels, left + sign, 0), theirs)
+                    missing1 = either(load(panels, right + sign, 0), theirs)
+                    unequal0, unequal1 = either(unequal0, missing0), either(unequal1, missing1)
+                    add_to(out, j, b, gaps[word] - 1, add_bit_counts(zero, missing0))
+                    add_to(out, j, b + LANES, gaps[word] - 1, add_bit_counts(zero, missing1))
+                total0, total1 = add_bit_counts(total0, unequal0), add_bit_counts(total1, unequal1)
+            add_to(out, j, b, 1.0, total0)
+            add_to(out, j, b + LANES, 1.0, total1)
 
 
 @kernel()

@@ -1,87 +1,95 @@
 """From chosen pairs of rows and their weights to Relief's sums."""
 
+from typing import Any
+
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.kernels.compile import kernel
-from featwise.kernels.lanes import (
-    LANES,
-    add_product,
-    add_to,
-    differing,
-    either,
-    floats,
-    if_below,
-    larger,
-    load,
-    lowest_bit,
-    repeat,
-    smaller,
-)
+from featwise.kernels.lanes import LANES, add_product, add_to, larger, load, lowest_bit, repeat
 
+_BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(float)
+"""Each byte's bits as a vector."""
 _QUEUE = 512
+"""Pairs added in one go, so that the sums stay in registers while the pairs' rows stay in the cache."""
 
 
 @kernel()
-def add_differences(
-    numbers: Array, codes: Array, gaps: Array, block: Array, table: Array, chosen: Array, sums: Array, uses: Array
-) -> None:
-    """Add the chosen pairs, weighted, to ``sums[0]``: ``max(a, b)`` of the numbers, then differences of the codes.
+def list_pairs(block: Array, table: Array, chosen: Array, first: int, pairs: Array, weights: Array, uses: Array) -> Any:
+    """List the chosen pairs and their weights from row ``first`` on, and add each weight to both rows in ``uses``.
 
-    A pair's weight is also added to both its rows in ``uses``, which is what it takes to turn maxima into differences.
-    ``gaps[0]`` is each nominal column's difference where a code is missing. Both matrices have a multiple of eight
-    columns. Pairs are queued, so that the sums stay in registers while their rows stay in the cache.
+    Return how many were listed, and the row at which to go on, if ``pairs`` filled up before the end.
     """
-    pairs, weights = np.empty((_QUEUE + len(block), 2), np.int64), np.empty(_QUEUE + len(block))
-    count = 0
-    for j in range(len(chosen)):
+    count, j = 0, first
+    while j < len(chosen) and count + len(block) <= len(weights):
         mask = chosen[j]
         while mask:
             b, mask = lowest_bit(mask), mask & (mask - 1)
             pairs[count, 0], pairs[count, 1], weights[count] = block[b], j, table[j, b]
+            uses[block[b]] += table[j, b]
+            uses[j] += table[j, b]
             count += 1
-        if count >= _QUEUE or j == len(chosen) - 1:
-            _add_numeric(numbers, pairs, weights, count, sums)
-            _add_nominal(codes, gaps, pairs, weights, count, sums, numbers.shape[1])
-            for pair in range(count):
-                uses[pairs[pair, 0]] += weights[pair]
-                uses[pairs[pair, 1]] += weights[pair]
-            count = 0
+        j += 1
+    return count, j
 
 
-@kernel(inline="always")
-def _add_numeric(numbers: Array, pairs: Array, weights: Array, count: int, sums: Array) -> None:
+@kernel()
+def add_maxima(numbers: Array, pairs: Array, weights: Array, sums: Array) -> None:
+    """Add each pair's weighted ``max(a, b)`` to ``sums[0]``. The number of columns is a multiple of eight."""
     wide = numbers.shape[1] // (4 * LANES) * (4 * LANES)
-    for f in range(0, wide, 4 * LANES):
-        s0 = s1 = s2 = s3 = repeat(0.0)
-        for pair in range(count):
-            i, j, weight = pairs[pair, 0], pairs[pair, 1], repeat(weights[pair])
-            s0 = add_product(s0, weight, larger(load(numbers, i, f), load(numbers, j, f)))
-            s1 = add_product(s1, weight, larger(load(numbers, i, f + 8), load(numbers, j, f + 8)))
-            s2 = add_product(s2, weight, larger(load(numbers, i, f + 16), load(numbers, j, f + 16)))
-            s3 = add_product(s3, weight, larger(load(numbers, i, f + 24), load(numbers, j, f + 24)))
-        add_to(sums, 0, f, 1.0, s0)
-        add_to(sums, 0, f + 8, 1.0, s1)
-        add_to(sums, 0, f + 16, 1.0, s2)
-        add_to(sums, 0, f + 24, 1.0, s3)
-    for f in range(wide, numbers.shape[1], LANES):
-        total = repeat(0.0)
-        for pair in range(count):
-            highest = larger(load(numbers, pairs[pair, 0], f), load(numbers, pairs[pair, 1], f))
-            total = add_product(total, repeat(weights[pair]), highest)
-        add_to(sums, 0, f, 1.0, total)
+    for start in range(0, len(weights), _QUEUE):
+        # Unsigned, so that Numba adds no test for a negative index.
+        queue = range(np.uint64(start), np.uint64(min(start + _QUEUE, len(weights))))
+        for f in range(0, wide, 4 * LANES):
+            s0 = s1 = s2 = s3 = repeat(0.0)
+            for pair in queue:
+                i, j, weight = pairs[pair, 0], pairs[pair, 1], repeat(weights[pair])
+                s0 = add_product(s0, weight, larger(load(numbers, i, f), load(numbers, j, f)))
+                s1 = add_product(s1, weight, larger(load(numbers, i, f + 8), load(numbers, j, f + 8)))
+                s2 = add_product(s2, weight, larger(load(numbers, i, f + 16), load(numbers, j, f + 16)))
+                s3 = add_product(s3, weight, larger(load(numbers, i, f + 24), load(numbers, j, f + 24)))
+            add_to(sums, 0, f, 1.0, s0)
+            add_to(sums, 0, f + 8, 1.0, s1)
+            add_to(sums, 0, f + 16, 1.0, s2)
+            add_to(sums, 0, f + 24, 1.0, s3)
+        for f in range(wide, numbers.shape[1], LANES):
+            total = repeat(0.0)
+            for pair in queue:
+                highest = larger(load(numbers, pairs[pair, 0], f), load(numbers, pairs[pair, 1], f))
+                total = add_product(total, repeat(weights[pair]), highest)
+            add_to(sums, 0, f, 1.0, total)
 
 
-@kernel(inline="always")
-def _add_nominal(codes: Array, gaps: Array, pairs: Array, weights: Array, count: int, sums: Array, at: int) -> None:
-    for f in range(0, codes.shape[1], LANES):
-        total, gap = repeat(0.0), load(gaps, 0, f)
-        for pair in range(count):
-            a, b = load(codes, pairs[pair, 0], f), load(codes, pairs[pair, 1], f)
-            unequal = floats(smaller(differing(a, b), repeat(np.int32(1))))
-            difference = if_below(either(a, b), repeat(np.int32(0)), gap, unequal)
-            total = add_product(total, repeat(weights[pair]), difference)
-        add_to(sums, 0, at + f, 1.0, total)
+@kernel()
+def add_mismatches(
+    planes: Array, columns: Array, bounds: Array, gaps: Array, pairs: Array, weights: Array, sums: Array
+) -> None:
+    """Add each pair's weighted nominal differences to ``sums[word, bit]``. The layout is that of ``pack_planes``."""
+    masks = np.empty((2, _QUEUE), np.int64)
+    for start in range(0, len(weights), _QUEUE):
+        queue, shares = pairs[start : start + _QUEUE], weights[start : start + _QUEUE]
+        for word in range(len(gaps)):
+            first, sign = np.uint64(bounds[word]), np.uint64(bounds[word + 1] - 1)
+            for pair in range(len(queue)):
+                i, j, unequal = np.uint64(queue[pair, 0]), np.uint64(queue[pair, 1]), 0
+                for plane in range(first, sign):
+                    unequal |= planes[i, plane] ^ planes[j, plane]
+                masks[1, pair] = missing = planes[i, sign] | planes[j, sign]
+                masks[0, pair] = unequal & ~missing
+            for kind in range(2 if gaps[word] else 1):
+                for f in range(0, columns[word + 1] - columns[word], 4 * LANES):
+                    s0 = s1 = s2 = s3 = repeat(0.0)
+                    for pair in range(len(queue)):
+                        bits, weight = masks[kind, pair] >> f, repeat(shares[pair])
+                        s0 = add_product(s0, weight, load(_BITS, bits & 255, 0))
+                        s1 = add_product(s1, weight, load(_BITS, bits >> 8 & 255, 0))
+                        s2 = add_product(s2, weight, load(_BITS, bits >> 16 & 255, 0))
+                        s3 = add_product(s3, weight, load(_BITS, bits >> 24 & 255, 0))
+                    difference = gaps[word] if kind else 1.0
+                    add_to(sums, word, f, difference, s0)
+                    add_to(sums, word, f + 8, difference, s1)
+                    add_to(sums, word, f + 16, difference, s2)
+                    add_to(sums, word, f + 24, difference, s3)
 
 
 @kernel()

@@ -51,7 +51,7 @@ class Neighbourhoods:
     def _row_work(self) -> int:
         """The work of scoring one row, in cells compared."""
         if self.k is None:
-            return len(self) * (3 * self.space.effort + 4 * len(self.space.nominal) + 2 * _PAIR_WORK)
+            return len(self) * (3 * self.space.effort + len(self.space.nominal) + 2 * _PAIR_WORK)
         return len(self) * (self.space.effort + self.k + _PAIR_WORK)
 
     def affordable(self) -> int:
@@ -80,20 +80,17 @@ class Neighbourhoods:
         doubts = np.zeros(len(blocks), np.int64)
         choose = self._chooser(blocks, votes, len(rows), exact, doubts, n_jobs)
 
-        def add_blocks(start: int) -> tuple[Array, Array]:
+        def add_blocks(start: int) -> Array:
             table, chosen = np.empty((space.height, size)), np.empty(len(self), np.int64)
             sums = space.new_sums()
             for i in range(start, min(start + step, len(blocks))):
                 choose(i, table, chosen)
-                space.add(blocks[i], table, chosen, *sums)
+                space.add(blocks[i], table, chosen, sums)
             return sums
 
         step = max(2, len(blocks) // _TASKS, int(_LEAST_TASK / (size * self._row_work)))
-        sums, uses = space.new_sums()
-        for more_sums, more_uses in imap(add_blocks, range(0, len(blocks), step), n_jobs):
-            sums += more_sums
-            uses += more_uses
-        return space.by_column(sums, uses), (doubts[:, None] >> np.arange(size) & 1).ravel()[: len(rows)] > 0
+        sums = sum(imap(add_blocks, range(0, len(blocks), step), n_jobs), space.new_sums())
+        return space.by_column(sums), (doubts[:, None] >> np.arange(size) & 1).ravel()[: len(rows)] > 0
 
     def _sample(self, count: int, seed: Any) -> tuple[Array, Array]:
         """Draw rows at even steps through the classes, in an order that comes from the rows' contents."""

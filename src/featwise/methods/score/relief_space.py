@@ -7,7 +7,7 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.kernels.lanes import LANES, LINE
 from featwise.kernels.relief_distances import GRID, add_nominal_distances, numeric_distances, pack_planes
-from featwise.kernels.relief_sums import add_differences
+from featwise.kernels.relief_sums import add_maxima, add_mismatches, list_pairs
 from featwise.kernels.threads import imap, map_blocks
 
 BLOCK = 4 * LANES
@@ -18,6 +18,7 @@ _LEAST_ROUNDED_WIDTH, _LEAST_ROUNDED_ROWS = 32, 400
 _NO_ERROR = 1e-12
 _TIE_MARGIN = 1e-9
 _WORD = 64
+_PAIRS_AT_ONCE = 1 << 15
 _LEAST_THREADED_CELLS = 500_000
 _CELLS_AT_ONCE = 1 << 16
 
@@ -92,21 +93,17 @@ class Space:
 
     def _pack(self, values: Array, rows: Array, high: Array, gaps: Array) -> None:
         width = len(self.nominal)
-        self.codes = _padded(self.height, width, np.int32)
-        self.column_gaps = np.zeros((1, self.codes.shape[1]))
-        self.planes = np.empty((self.height, 0), np.int64)
-        if not width:
-            return
-        self.column_gaps[0, :width] = gaps
-        starts = np.flatnonzero((np.arange(width) - np.searchsorted(gaps, gaps)) % _WORD == 0)
+        self.bits = (np.arange(width) - np.searchsorted(gaps, gaps)) % _WORD
+        starts = np.flatnonzero(self.bits == 0)
         digits = np.frexp(np.maximum.reduceat(high, starts))[1]
-        self.word_gaps, self.bounds = gaps[starts], np.append(0, np.cumsum(digits + 1, dtype=np.int64))
+        self.gaps, self.columns = gaps[starts], np.append(starts, width)
+        self.bounds = np.append(0, np.cumsum(digits + 1, dtype=np.int64))
         self.planes = np.zeros((self.height, self.bounds[-1]), np.int64)
-        columns = np.append(starts, width)
 
         def pack(part: slice) -> None:
-            self.codes[part, :width] = np.fmax(_cells(values, rows[part], self.nominal), -1)
-            pack_planes(self.codes[part], columns, self.bounds, self.planes[part])
+            cells = _cells(values, rows[part], self.nominal)
+            codes = (np.fmax(cells, -1) if gaps[-1] else cells).astype(np.int32, order="C")
+            pack_planes(codes, self.columns, self.bounds, self.planes[part])
 
         self._in_parts(pack, width)
 
@@ -128,30 +125,43 @@ class Space:
         else:
             numeric_distances(self.rounded, len(self.numeric), self.rounded_offsets, 2 / GRID, block, first, out)
         if len(self.nominal):
-            add_nominal_distances(self.planes, self.bounds, self.word_gaps, block, first, out)
+            add_nominal_distances(self.planes, self.bounds, self.gaps, block, first, out)
 
-    def new_sums(self) -> tuple[Array, Array]:
-        """Return zeros for :meth:`add` to add to: one for each stored column, and one for each row."""
-        columns = self.numbers.shape[1] + self.codes.shape[1]
-        return np.zeros((1, columns)), np.zeros(self.n_rows)
+    def new_sums(self) -> Array:
+        """Return zeros for :meth:`add` to add to."""
+        return np.zeros(self.numbers.shape[1] + len(self.gaps) * _WORD + self.n_rows)
 
-    def add(self, block: Array, weights: Array, chosen: Array, sums: Array, uses: Array) -> None:
-        """Add the weighted differences between the rows ``block`` and their chosen neighbours."""
-        add_differences(self.numbers, self.codes, self.column_gaps, block, weights, chosen, sums, uses)
+    def _split(self, sums: Array) -> tuple[Array, Array, Array]:
+        """Return views of the numeric columns' maxima, the nominal ones' differences and each row's total weight."""
+        width = self.numbers.shape[1]
+        return sums[:width].reshape(1, width), sums[width : -self.n_rows].reshape(-1, _WORD), sums[-self.n_rows :]
 
-    def by_column(self, sums: Array, uses: Array) -> Array:
+    def add(self, block: Array, table: Array, chosen: Array, sums: Array) -> None:
+        """Add the pairs of the rows ``block`` with their chosen neighbours, whose weights are in ``table``."""
+        maxima, mismatches, uses = self._split(sums)
+        pairs, weights, row = np.empty((_PAIRS_AT_ONCE, 2), np.int64), np.empty(_PAIRS_AT_ONCE), 0
+        while row < self.n_rows:
+            count, row = list_pairs(block, table, chosen, row, pairs, weights, uses)
+            if len(self.numeric):
+                add_maxima(self.numbers, pairs, weights[:count], maxima)
+            if len(self.nominal):
+                add_mismatches(
+                    self.planes, self.columns, self.bounds, self.gaps, pairs[:count], weights[:count], mismatches
+                )
+
+    def by_column(self, sums: Array) -> Array:
         """Return the summed differences in the table's own columns. Constant and empty ones get 0."""
+        maxima, mismatches, uses = self._split(sums)
         totals = np.zeros(self.n_columns)
-        numeric = 2 * sums[0, : self.numbers.shape[1]] - np.einsum("i,ij->j", uses, self.numbers[: self.n_rows])
+        numeric = 2 * maxima[0] - np.einsum("i,ij->j", uses, self.numbers[: self.n_rows])
         totals[self.numeric] = numeric[: len(self.numeric)]
-        totals[self.nominal] = sums[0, self.numbers.shape[1] :][: len(self.nominal)]
-        if len(self.gappy):
-            totals[self.numeric[self.gappy]] += np.einsum("i,ij->j", uses, self.missing) / 2
+        totals[self.numeric[self.gappy]] += np.einsum("i,ij->j", uses, self.missing) / 2
+        totals[self.nominal] = mismatches[np.cumsum(self.bits == 0) - 1, self.bits]
         return totals
 
     def fingerprints(self, rng: np.random.Generator) -> Array:
         """Return a number for each row that depends on its cells, and not on its position."""
-        parts = (matrix[: self.n_rows] for matrix in (self.numbers, self.codes, self.missing))
+        parts = (matrix[: self.n_rows] for matrix in (self.numbers, self.planes.view(np.uint16), self.missing))
         return np.asarray(sum(np.einsum("ij,j->i", part, rng.random(part.shape[1])) for part in parts))
 
 

@@ -1,18 +1,18 @@
 """Supervised discretisation."""
 
-from dataclasses import KW_ONLY, replace
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
 
 from featwise.arrays import Array, Matrix
-from featwise.methods.base import Method, check_choice, estimator
+from featwise.methods.base import check_choice, estimator
+from featwise.methods.prepare.columns import LevelMaker
 from featwise.methods.score.blocks import map_columns
 from featwise.methods.score.cells import Cells
 from featwise.methods.score.target import table_and_target
 from featwise.model.operations.bins import Bins
 from featwise.table import Labelled, Table
-from featwise.table.frames import like
 
 
 def mdl_cuts(data: Labelled, *, by_candidates: bool = True, n_jobs: int | None = None) -> dict[int, Array]:
@@ -31,7 +31,7 @@ def mdl_cuts(data: Labelled, *, by_candidates: bool = True, n_jobs: int | None =
 
 
 @estimator
-class MDLDiscretizer(Method):
+class MDLDiscretizer(LevelMaker):
     """Cut each numeric column where that pays for itself in class information (Fayyad and Irani 1993).
 
     The best cut is kept, and both sides are cut again, for as long as the gain exceeds the length of describing it. A
@@ -70,11 +70,3 @@ class MDLDiscretizer(Method):
         cuts = mdl_cuts(data, by_candidates=self.penalty == "candidates", n_jobs=self.n_jobs)
         self.cuts_ = [cuts.get(j) for j in range(data.table.schema.width)]
         return Bins.at(cuts)
-
-    def transform(self, X: Any) -> Any:
-        """Return the binned columns. Columns are matched by name."""
-        table = self._conform(X)
-        binned = self.operation_.apply(table)
-        if not isinstance(X, Table) and not hasattr(X, "columns"):  # The next estimator cannot use an array of text.
-            binned = replace(binned, schema=table.schema)
-        return like(binned, X)

@@ -15,7 +15,7 @@ SORTED_CELLS = 1 << 16
 """The size of a block that is copied and sorted: it stays in the processor's cache."""
 STREAMED_CELLS = 1 << 25
 """The size of a block that is read once, where it lies."""
-MOST_COLUMNS = 1 << 15
+_MOST_COLUMNS = 1 << 15
 _MOST_COUNTS = 1 << 20
 
 
@@ -34,12 +34,10 @@ def map_columns(
     schema, width = table.schema, table.schema.width
     values = table.values.tocsc() if table.is_sparse else table.values
     cells = np.diff(values.indptr) if table.is_sparse else np.full(width, len(table))
-    blocks = []
-    for columns, most in ((~schema.nominal & (cells > 0), numeric_cells), (schema.nominal, STREAMED_CELLS)):
-        if len(positions := np.flatnonzero(columns)):
-            counts = (schema.levels[positions] + 2) * (n_classes + 1) / _MOST_COUNTS
-            shares = np.maximum(np.maximum(cells[positions] / most, counts), 1 / MOST_COLUMNS)
-            blocks += np.split(positions, np.flatnonzero(np.diff((np.cumsum(shares) - shares).astype(np.intp))) + 1)
+    tables = (schema.levels + 2) * ((n_classes + 1) / _MOST_COUNTS)
+    blocks = _split(~schema.nominal & (cells > 0), np.maximum(cells / numeric_cells, tables))
+    if schema.categories:
+        blocks += _split(schema.nominal, np.maximum(cells / STREAMED_CELLS, tables))
 
     def work(block: Array) -> tuple[Array, Result]:
         part = _take(values, block)
@@ -51,7 +49,8 @@ def map_columns(
 def assemble(parts: Sequence[tuple[Array, Sequence[Array]]], n_figures: int, width: int) -> Array:
     """Return the blocks' figures as one array of figures by columns, with zeros for the columns that were skipped."""
     out = np.zeros((n_figures, width))
-    for columns, rows in parts:
+    for positions, rows in parts:
+        columns = _run(positions)
         for whole, row in zip(out, rows, strict=True):
             whole[columns] = row
     return out
@@ -68,11 +67,24 @@ def laid_out(values: Array) -> tuple[Array, bool]:
     return view, by_row
 
 
+def _split(mask: Array, shares: Array) -> list[Array]:
+    """Split the columns in the mask into blocks, given the share of a block that each column fills."""
+    positions = mask.nonzero()[0]
+    shares = np.maximum(shares[positions], 1 / _MOST_COLUMNS)
+    if shares.sum() <= 1:
+        return [positions] if len(positions) else []
+    return np.split(positions, np.flatnonzero(np.diff((shares.cumsum() - shares).astype(np.intp))) + 1)
+
+
+def _run(columns: Array) -> Array | slice:
+    """Return neighbouring columns as a slice, which copies nothing."""
+    return slice(columns[0], columns[-1] + 1) if columns[-1] - columns[0] + 1 == len(columns) else columns
+
+
 def _take(values: Matrix, columns: Array) -> Matrix:
-    first, stop = columns[0], columns[-1] + 1
     if isinstance(values, np.ndarray):
-        return values[:, first:stop] if stop - first == len(columns) else values[:, columns]
+        return values[:, _run(columns)]
     # The columns in between are empty, so the block's cells lie in one run.
-    starts = np.append(values.indptr[columns], values.indptr[stop])
+    starts = np.append(values.indptr[columns], values.indptr[columns[-1] + 1])
     run = slice(starts[0], starts[-1])
     return type(values)((values.data[run], values.indices[run], starts - starts[0]), (values.shape[0], len(columns)))

@@ -91,4 +91,4 @@ class Counts:
 
 def ratio(top: Any, bottom: Any) -> Array:
     """Divide, giving 0 wherever the divisor is not positive."""
-    return np.asarray(np.divide(top, bottom, out=np.zeros(np.broadcast(top, bottom).shape), where=bottom > 0))
+    return np.asarray(top / np.where(bottom > 0, bottom, np.inf))

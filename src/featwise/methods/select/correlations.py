@@ -1,4 +1,4 @@
-"""Correlations between a table's columns, one column against all at a time."""
+"""Correlations between a table's columns, worked out as they are needed."""
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from featwise.methods.score.target import Target
 from featwise.table import Table
 
 _LARGEST_OFFSET = 1e4
+_BATCH = 16
 
 
 class Correlations:
@@ -31,13 +32,23 @@ class Correlations:
             np.copyto(values, 0, where=np.isnan(values))
             self.means = np.zeros(len(self.means))
         self.values = values
+        self._ready: dict[int, Array] = {}
 
-    def of(self, column: int) -> Array:
-        """Return the correlation of ``column`` with each column. Centring one side of a product is enough."""
-        dense = isinstance(self.values, np.ndarray)
-        own = self.values[:, column] if dense else self.values[:, column : column + 1].toarray()[:, 0]
-        centred = (own - self.means[column]) * self.weights
-        return ratio(centred @ self.values - centred.sum() * self.means, self.norms * self.norms[column])
+    def of(self, column: int, likely: Array) -> Array:
+        """Return the correlation of ``column`` with each column.
+
+        Reading a dense table costs more than the arithmetic, so the first of the columns that are ``likely`` to be
+        asked about next are done in the same pass.
+        """
+        if column not in self._ready:
+            dense = isinstance(self.values, np.ndarray)
+            ahead = [j for j in likely[: 2 * _BATCH].tolist() if dense and j not in self._ready]
+            batch = [column, *ahead][:_BATCH]
+            own = self.values[:, batch] if dense else self.values[:, batch].toarray()
+            centred = (own - self.means[batch]).T * self.weights  # Centring one side of a product is enough.
+            products = centred @ self.values - centred.sum(axis=1)[:, None] * self.means
+            self._ready.update(zip(batch, ratio(products, self.norms * self.norms[batch, None]), strict=True))
+        return self._ready.pop(column)
 
     def _far_from_zero(self) -> bool:
         return bool(((np.abs(self.means) > _LARGEST_OFFSET * self.norms) & (self.norms > 0)).any())

@@ -7,6 +7,7 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.methods.select.stepwise import settled
 from featwise.methods.selector import Request
+from featwise.model.operation import mask_of
 
 
 class Gains(Protocol):
@@ -23,11 +24,11 @@ def greedy(criterion: Gains, columns: Array, request: Request, most: int) -> lis
     """Return up to ``most`` units, the kept ones first. The best of the candidate ``columns`` brings its whole unit."""
     unit_of = request.unit_of[columns]
     chosen: list[int] = request.kept.tolist()
-    rest, entering = np.arange(len(columns)), np.isin(unit_of, request.kept)
+    rest, entering = np.arange(len(columns)), mask_of(request.kept, request.n_units)[unit_of]
     while True:
         for candidate in np.flatnonzero(entering).tolist():
             rest = rest[rest != candidate]
-            criterion.take(candidate, rest if len(chosen) < most else rest[:0])
+            criterion.take(candidate, rest if len(chosen) < most else rest[entering[rest]])
         if len(chosen) >= most or not len(rest):
             return chosen
         gains = settled(criterion.gains(rest, optional=len(chosen) >= request.least))

@@ -11,8 +11,9 @@ from featwise.methods.score.target import table_and_target
 from featwise.methods.score.variance import ANOVA
 from featwise.methods.select.correlations import Correlations
 from featwise.methods.select.greedy import greedy
-from featwise.methods.select.stepwise import SubsetFilter
+from featwise.methods.select.stepwise import SubsetFilter, best_first
 from featwise.methods.selector import Request
+from featwise.model.operation import mask_of
 from featwise.table import Labelled
 
 _FLOOR = 1e-4
@@ -51,15 +52,12 @@ class MRMR(SubsetFilter):
         check_choice("criterion", self.criterion, ("mid", "miq", "fcq"))
         columns, trade_off = self._by_correlation(data) if self.criterion == "fcq" else self._by_information(data)
         units = greedy(trade_off, columns, request, self._greedy_limit(request))
-        if not trade_off.taken:
+        if len(units) <= request.least:
             return units
-        # A unit is whole only when its last column is taken.
-        merits = dict(zip(request.unit_of[columns[trade_off.taken]].tolist(), trade_off.merits, strict=True))
-        kept = len(request.kept)
-        path = [next(reversed([merits[unit] for unit in merits if unit in units[:kept]]), 0.0)]
-        path += [merits[unit] for unit in units[kept:]]
-        shortest = min(request.least, len(units)) - kept
-        return units[: kept + shortest + int(np.argmax(path[shortest:]))]
+        # The merit of the first k units is the one reached when the last of their columns was taken.
+        sizes = np.bincount(request.unit_of[columns], minlength=request.n_units)[units].cumsum()
+        merits = np.array([0.0, *trade_off.merits])[sizes]
+        return units[: request.least + int(np.argmax(merits[request.least - 1 :]))]
 
     def _by_information(self, data: Labelled) -> tuple[Array, "_TradeOff"]:
         coded = self._code(data, self.missing)
@@ -78,10 +76,11 @@ class MRMR(SubsetFilter):
         self.relevance_ = ANOVA("all", n_jobs=self.n_jobs)._score(data)
         useful = np.flatnonzero(self.relevance_ > 0)
         table, target = table_and_target(data)
-        correlations = Correlations(table, target)
+        correlations, order = Correlations(table, target), best_first(self.relevance_[useful])
 
         def overlap(candidate: int, rest: Array) -> tuple[Array, Array]:
-            sizes = np.abs(correlations.of(useful[candidate]))[useful[rest]] if len(rest) else np.empty(0)
+            likely = useful[order[mask_of(rest, len(useful))[order]]]
+            sizes = np.abs(correlations.of(useful[candidate], likely))[useful[rest]]
             return sizes, sizes
 
         df = max(target.n_classes - 1, 1)
@@ -108,9 +107,10 @@ class _TradeOff:
         self.taken.append(candidate)
         spread = len(self.taken) + 2 * self.shared[self.taken].sum()
         self.merits.append(self.strength[self.taken].sum() / np.sqrt(spread))
-        redundancy, shared = self.overlap(candidate, rest)
-        self.redundancy[rest] += redundancy
-        self.shared[rest] += shared
+        if len(rest):
+            redundancy, shared = self.overlap(candidate, rest)
+            self.redundancy[rest] += redundancy
+            self.shared[rest] += shared
 
     def gains(self, rest: Array, *, optional: bool) -> Array:
         if not self.taken:

@@ -1,0 +1,120 @@
+"""What one or several methods make of each feature: the work behind ``featwise rank``."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.pipeline import make_pipeline
+
+from featwise.arrays import Array
+from featwise.errors import InputError
+from featwise.methods.score.cells import Cells, in_classes
+from featwise.methods.score.counts import Counts
+from featwise.methods.score.ranker import Ranker
+from featwise.methods.score.target import Target, table_and_target
+from featwise.methods.select.stability import selection_frequency
+from featwise.methods.selector import Selector
+from featwise.methods.training import learn_steps
+from featwise.model.operations.bins import interval_names
+from featwise.recipes.build import estimators
+from featwise.recipes.recipe import Recipe
+from featwise.table import Labelled, Table
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One method's figures, each with a value per column: NaN where an earlier step dropped the column.
+
+    ``selected`` is always there. A ranker adds ``rank`` and ``score``, a test ``p_value`` and ``adjusted_p_value``, a
+    stepwise filter ``order``, and resampling ``frequency``.
+    """
+
+    method: str
+    figures: dict[str, Array]
+
+    @property
+    def places(self) -> Array:
+        """A key that sorts the columns from best to worst. NaN sorts last."""
+        return self.figures.get("rank", self.figures.get("order", ~self.figures["selected"]))
+
+
+def default_method(data: Labelled) -> tuple[str, str]:
+    """Return the ranker that suits a table, and why. None of them is misled by outliers or by many levels."""
+    if not data.n_classes:
+        return "spearman", "rank correlation, since the target is continuous"
+    if data.table.schema.categories or data.table.is_sparse:
+        return "su", "symmetrical uncertainty, which puts numbers, counts and categories on one scale"
+    return "auc", "the area under the ROC curve, since every feature is a number"
+
+
+def judge(data: Labelled, text: str, resamples: int = 0, seed: int = 0, n_jobs: int | None = None) -> Verdict:
+    """Fit a recipe that ends in a ranker or a selector."""
+    recipe = Recipe.parse(text)
+    steps = estimators(recipe, seed, n_jobs)
+    if not steps or not isinstance(steps[-1], Selector):
+        raise InputError(f"{recipe} does not rank or select features. `featwise methods` lists those that do.")
+    if not data.n_classes and any(step.target == "classes" for step in steps):
+        raise InputError(f"The target looks continuous, and {recipe} needs classes. Try spearman, anova or mrmr.")
+    y = data.classes[data.y] if data.n_classes else data.y
+    rows = steps[0].read(data.table, y, data.weights)
+    rows = learn_steps(make_pipeline(*steps[:-1]), rows)[1] if len(steps) > 1 else rows
+    before, after = data.table.schema, rows.table.schema
+    if len(steps) > 1 and not set(after.names) <= set(before.names):
+        raise InputError(f"{recipe} makes new columns. Write them with `featwise apply`, and rank that file.")
+    figures = _figures(steps[-1].learn(rows))
+    if len(steps) > 1:
+        for name, values in figures.items():
+            figures[name] = np.full(before.width, False if name == "selected" else np.nan)
+            figures[name][before.find(after.names)] = values
+    if resamples:
+        options: dict[str, Any] = {"sample_weight": data.weights, "random_state": seed, "n_jobs": n_jobs}
+        fresh = make_pipeline(*estimators(recipe, seed, n_jobs))
+        figures["frequency"] = selection_frequency(fresh, data.table, y, resamples, **options).to_numpy()
+    return Verdict(str(recipe), figures)
+
+
+def _figures(fitted: Selector) -> dict[str, Array]:
+    figures = {}
+    if isinstance(fitted, Ranker):
+        figures = {"rank": fitted.ranking_, "score": fitted.scores_}
+    if hasattr(fitted, "adjusted_pvalues_"):
+        figures |= {"p_value": fitted.pvalues_, "adjusted_p_value": fitted.adjusted_pvalues_}
+    if hasattr(fitted, "order_"):
+        figures["order"] = np.full(fitted.n_features_in_, np.nan)
+        figures["order"][fitted.order_] = np.arange(1, len(fitted.order_) + 1)
+    return {**figures, "selected": fitted.get_support()}
+
+
+def class_shares(data: Labelled, column: int) -> dict[str, Any]:
+    """Return p(Y), and p(Y | X) for each value of a column that occurs.
+
+    Numbers are shown in the intervals that the MDL rule finds, or in bins of equal frequency if it finds none.
+    """
+    table, target = table_and_target(data.with_table(data.table.take([column])))
+    classes = [str(label) for label in data.classes.tolist()]
+    if not target.n_classes:
+        measured, target = target.y, in_classes(target, 4)
+        classes = list(interval_names(np.array([measured[target.y == k].max() for k in range(target.n_classes - 1)])))
+    levels, counts = _levels_by_classes(table, target)
+    sizes = counts.sum(axis=1)
+    return {
+        "feature": table.schema.names[0],
+        "classes": classes,
+        "rows": sizes.sum(),
+        "overall": counts.sum(axis=0) / sizes.sum(),
+        "values": [
+            {"value": level, "rows": size, "shares": row / size}
+            for level, size, row in zip((*levels, None), sizes, counts, strict=True)
+            if size
+        ],
+    }
+
+
+def _levels_by_classes(table: Table, target: Target) -> tuple[tuple[str, ...], Array]:
+    schema = table.schema
+    if schema.categories:
+        return schema.categories[0], Counts.of(table.values, schema.levels, target).table(0)
+    cells = Cells.of(table.dense(), target)
+    marks = cells.mdl_marks(target)
+    marks = marks if marks.any() else cells.quantile_marks(min(target.n_bins, 5))
+    return interval_names(cells.cuts(marks)[0], dates=bool(schema.dates)), cells.counts(marks).table(0)

@@ -1,0 +1,173 @@
+"""``featwise rank``."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from featwise.cli import terminal
+from featwise.cli.options import Jobs, Json, Seed
+from featwise.cli.reading import File, Reading, read_all
+from featwise.errors import InputError, listed, warn
+
+if TYPE_CHECKING:
+    from featwise.advisor.verdicts import Verdict
+    from featwise.table import Labelled
+
+Names = Annotated[Sequence[str], Parameter(negative_iterable="", show_default=False)]
+_SHOWN = 30
+
+
+def rank(
+    file: File,
+    /,
+    *,
+    method: Annotated[Names, Parameter(alias="-m")] = (),
+    top: int | None = None,
+    detail: Names = (),
+    resamples: int = 0,
+    keep: Names = (),
+    json: Json = False,
+    jobs: Jobs = None,
+    seed: Seed = 0,
+    reading: Reading | None = None,
+) -> None:
+    """Rank a table's features, by one method or several side by side.
+
+    A ranker shows each feature's score, and a subset selector whether it keeps the feature. The first method sets the
+    order. Identifiers are flagged and listed last.
+
+    Example: featwise rank churn.csv --target Churn -m infogain -m relieff -m "mrmr(k=5)"
+
+    Parameters
+    ----------
+    method
+        A ranker or selector, written as in a recipe. May be repeated. The default suits the table.
+    top
+        Number of features to list; 0 is all. The default is 30, or all with --json.
+    detail
+        Show the class shares for each value of this feature, p(Y|X), against those overall. May be repeated.
+    resamples
+        Also show how often each feature is chosen on this many random halves of the rows.
+    keep
+        Rank this column even if it looks like an identifier. May be repeated.
+    """
+    from featwise.advisor.verdicts import class_shares, default_method, judge
+    from featwise.methods.base import check_number
+    from featwise.table import labelled
+
+    check_number("--top", top or 0, 0)
+    check_number("--resamples", resamples, 0)
+    dataset = read_all(file, reading or Reading())
+    whole = labelled(dataset.table, dataset.y, dataset.weights, continuous=True)
+    details = [class_shares(whole, j) for j in whole.table.schema.find(detail).tolist()]
+    data, left_out = _without_identifiers(whole, keep)
+    if not method:
+        key, reason = default_method(data)
+        warn(f"Ranked by {key}: {reason} (--method).")
+        method = [key]
+    verdicts = [judge(data, text, resamples, seed, jobs) for text in dict.fromkeys(method)]
+    count = (None if json else _SHOWN) if top is None else top or None
+    features = _features(data.table.schema.names, verdicts, count)
+    if json:
+        summary = {"rows": len(data), "features": data.table.schema.width, "target": dataset.y.name}
+        summary["left_out"] = left_out
+        features += [{"name": name, "flag": reason, "results": {}} for name, reason in left_out.items()]
+        methods = [{"method": verdict.method, "selected": _kept(data, verdict)} for verdict in verdicts]
+        terminal.show_json({"data": summary, "methods": methods, "features": features, "details": details})
+        return
+    _show(data, verdicts, features, left_out)
+    for shares in details:
+        _show_shares(shares, count)
+
+
+def _without_identifiers(data: "Labelled", keep: Sequence[str]) -> tuple["Labelled", dict[str, str]]:
+    from featwise.advisor.screen import identifiers
+
+    schema = data.table.schema
+    kept = schema.find(keep).tolist()
+    found = {j: reason for j, reason in identifiers(data).items() if j not in kept}
+    if len(found) == schema.width:
+        raise InputError(f"Only identifiers are there to rank: {listed(schema.names)}. Use --keep to rank one anyway.")
+    if found:
+        data = data.with_table(data.table.take([j for j in range(schema.width) if j not in found]))
+    return data, {schema.names[j]: reason for j, reason in found.items()}
+
+
+def _features(names: Sequence[str], verdicts: list["Verdict"], count: int | None) -> list[dict[str, Any]]:
+    """Return the best features with each method's figures. Later methods settle the order where the first cannot."""
+    import numpy as np
+
+    def figures(verdict: "Verdict", j: int) -> dict[str, Any]:
+        plain = {name: values[j].item() for name, values in verdict.figures.items()}
+        return plain | {name: int(plain[name]) for name in ("rank", "order") if plain.get(name, 0) > 0}
+
+    order = np.lexsort([verdict.places for verdict in reversed(verdicts)])[:count].tolist()
+    return [{"name": names[j], "flag": None, "results": {v.method: figures(v, j) for v in verdicts}} for j in order]
+
+
+def _kept(data: "Labelled", verdict: "Verdict") -> list[str]:
+    order = verdict.places.argsort(kind="stable")
+    return [data.table.schema.names[j] for j in order[verdict.figures["selected"][order]].tolist()]
+
+
+def _show(data: "Labelled", verdicts: list["Verdict"], features: list[dict[str, Any]], flags: dict[str, str]) -> None:
+    alone, width = len(verdicts) == 1, data.table.schema.width
+    cells = [
+        [cell for method, figures in feature["results"].items() for cell in _cells(method, figures, alone)]
+        for feature in features
+    ]
+    headers = ["#", "Feature", *(header for header, _ in cells[0])]
+    rows = [[i + 1, feature["name"], *(text for _, text in cells[i])] for i, feature in enumerate(features)]
+    rows += [["", name, reason] for name, reason in flags.items()]
+    terminal.show_table(headers, rows, left=(1,))
+    terminal.say()
+    if len(features) < width:
+        terminal.say(f"The first {len(features):,} of {width:,} features; --top 0 lists all.")
+    for verdict in verdicts:
+        kept = _kept(data, verdict)
+        terminal.say(f"{verdict.method} keeps {len(kept):,} of {width:,}: {listed(kept, 12)}")
+        if "adjusted_p_value" in verdict.figures and verdict.figures["adjusted_p_value"].min() > 0.05:
+            terminal.say(f"No feature is significant by {verdict.method}. They may still matter together: try relieff.")
+    if flags:
+        warn(f"Not ranked, since a name or number for each row predicts nothing: {listed(flags)} (--keep).")
+
+
+def _cells(method: str, figures: dict[str, Any], alone: bool) -> list[tuple[str, str]]:
+    """Return one method's headers and cells for one feature."""
+    if "score" not in figures:
+        kept = f"keep ({figures['order']})" if "order" in figures else "keep"
+        cells = [(method, kept if figures["selected"] else "drop")]
+    elif math.isnan(figures["score"]):
+        cells = [(method, "drop")]
+    else:
+        cells = [(method, _number(figures["score"]) + ("" if alone else f" ({figures['rank']})"))]
+    if alone and "p_value" in figures:
+        cells += [("p", _probability(figures["p_value"])), ("adjusted p", _probability(figures["adjusted_p_value"]))]
+    if "frequency" in figures:
+        cells.append(("chosen", f"{figures['frequency']:.0%}"))
+    return cells
+
+
+def _number(value: float) -> str:
+    return f"{value:,.1f}" if abs(value) >= 100 else f"{value:.4f}"
+
+
+def _probability(value: float) -> str:
+    return "" if math.isnan(value) else f"{value:.2g}" if value > 0 else "<1e-300"
+
+
+def _show_shares(shares: dict[str, Any], count: int | None) -> None:
+    values = shares["values"]
+    if count and len(values) > max(count, _SHOWN):
+        values = sorted(values, key=lambda value: -value["rows"])[: max(count, _SHOWN)]
+    lines = [("(missing)" if v["value"] is None else v["value"], v["rows"], v["shares"]) for v in values]
+    lines.append(("All rows", shares["rows"], shares["overall"]))
+    terminal.say()
+    terminal.show_table(
+        [shares["feature"], "Rows", *shares["classes"]],
+        [[label, f"{rows:,.0f}", *(f"{share:.1%}" for share in row)] for label, rows, row in lines],
+    )
+    if len(values) < len(shares["values"]):
+        terminal.say(f"The {len(values):,} most frequent of {len(shares['values']):,} values; --top 0 lists all.")

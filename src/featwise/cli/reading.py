@@ -45,7 +45,7 @@ def read(file: str, reading: Reading, *, labels: bool = True) -> tuple["Table", 
 def read_all(file: str, reading: Reading, *, labels: bool = True, whole: bool = False) -> "Dataset":
     """Do as :func:`read`, but also return the row weights and the names of the ignored columns.
 
-    With ``whole=True`` rows without a label stay, and the cells of delimited text also come as they are written.
+    With ``whole=True`` rows without a label stay, and the cells of a dense file also come as they are written.
     """
     from featwise.files.read import read_dataset
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from featwise.arrays import Array
 from featwise.errors import InputError, warn
@@ -38,6 +40,9 @@ class DateColumn:
         """Return days since 1970 by the clock as written, and NaN for what is not a date."""
         if self._pattern:
             return self._parsed([re.sub(r"(Z|[-+]\d\d:?\d\d)$", "", t) if "%H" in self._pattern else t for t in texts])
+        with suppress(pa.ArrowInvalid):  # Most large files have ISO dates, which need no Python for each cell.
+            pa.array(texts[:20], pa.string()).cast(pa.timestamp("us"))
+            return days_of(pa.array(texts, pa.string()).cast(pa.timestamp("us")).to_pandas(), self._name)
         matches = [_MOMENT.fullmatch(text) for text in texts]
         codes, dates = pd.factorize(np.array([match[1] if match else "" for match in matches], object))
         days = self._whole_days(dates.tolist())[codes] + np.array([_seconds(m) for m in matches]) / SECONDS_PER_DAY

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -83,6 +84,10 @@ class _Columns(Block):
                     plain = pa.types.is_floating(column.type) or pa.types.is_integer(column.type)
                     values[:, k] = (column if plain else column.cast(pa.float64())).to_numpy(zero_copy_only=False)
         return values
+
+    def untouched(self, columns: Array) -> list[Any]:
+        with _readable():
+            return [pd.arrays.ArrowExtensionArray(column) for column in self._each(columns)]
 
     def _each(self, columns: Array) -> Iterator[Any]:
         step = min(_BATCH_COLUMNS, max(2, _BATCH_CELLS // self._rows))

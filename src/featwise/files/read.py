@@ -34,7 +34,7 @@ class Dataset:
     ignored: tuple[str, ...]
     origin: Origin
     written: Any = None
-    """If asked for and the file is delimited text, a pandas frame of all its cells as they are written."""
+    """If asked for and the file is not sparse, a pandas frame of all its cells: their own text, or Parquet's types."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -107,7 +107,7 @@ def read_dataset(
         as_text = bool(target) and kinds[target[0]] in (Kind.CATEGORICAL, Kind.TEXT)
         kinds[target] = Kind.STRING
         found = scan(source, np.sort(np.r_[features, target].astype(np.intp)), kinds, options)
-        written = _written(source) if whole and source.separator else None
+        written = _written(source) if whole and not source.sparse else None
     y, keep = None, np.ones(found.rows, bool)
     for j in target:
         y = read_labels(found.texts.pop(j), source.names[j], options, source.levels.get(j, ()), as_text)

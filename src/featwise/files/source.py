@@ -56,6 +56,10 @@ class Block:
         """Return columns that the file stores as numbers."""
         raise NotImplementedError
 
+    def untouched(self, columns: Array) -> list[Any]:
+        """Return a pandas array for each column, to be written out again as it came in."""
+        return [pd.array(self.cells(np.array([j])), dtype="str") for j in columns.tolist()]
+
 
 @dataclass
 class TextBlock(Block):
@@ -133,9 +137,9 @@ def column_names(given: Sequence[str]) -> tuple[str, ...]:
 
 
 def as_written(block: Block, columns: Array, names: Sequence[str]) -> Any:
-    """Return some columns as a pandas frame of their cells' own text."""
-    texts = {names[j]: pd.array(block.cells(np.array([j])), dtype="str") for j in columns.tolist()}
-    return pd.DataFrame(texts, index=pd.RangeIndex(len(block)))
+    """Return some columns as a pandas frame of the file's own cells."""
+    cells = dict(zip((names[j] for j in columns.tolist()), block.untouched(columns), strict=True))
+    return pd.DataFrame(cells, index=pd.RangeIndex(len(block)))
 
 
 def side_by_side(columns: Sequence[Cells], rows: int) -> Cells:

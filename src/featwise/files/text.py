@@ -68,7 +68,7 @@ def _encoding(path: Path) -> str:
 def _telling_sample(path: Path) -> bytes:
     """Return the first lines that are not plain ASCII, which may come late in a large file."""
     with path.open("rb") as file:
-        while sample := file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES):
+        while sample := file.read(_SAMPLE_BYTES) + file.readline(MAX_LINE_LENGTH):
             if not sample.isascii():
                 return sample + file.read(len(sample) % 2 if b"\0" in sample else 0)  # UTF-16 comes in pairs.
     return b""

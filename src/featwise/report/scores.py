@@ -1,0 +1,62 @@
+"""Which scores are shown side by side, and on what scale."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from featwise.advisor.advice import Advice, Candidate, Interval
+from featwise.advisor.search import reduces
+from featwise.errors import listed
+from featwise.recipes.recipe import Recipe
+
+
+class Benchmark(NamedTuple):
+    """A score against which the advice is read, or the advice's own."""
+
+    name: str
+    score: float
+    interval: Interval | None = None
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Places scores along a bar."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, entries: Iterable[Candidate | Benchmark]) -> "Scale":
+        """Return a scale with round ends that holds every score and interval."""
+        values = np.array([v for entry in entries for v in (entry.score, *(entry.interval or ()))], float)
+        values = values[np.isfinite(values)]
+        step = 0.1 if np.ptp(values) > 0.25 else 0.01
+        low, high = np.floor(values.min() / step + 1e-9) * step, np.ceil(values.max() / step - 1e-9) * step
+        return cls(float(low - step * (high <= low)), float(high))
+
+    def at(self, value: float) -> float:
+        """Return the distance from the low end, in percent."""
+        return round(100 * (value - self.low) / (self.high - self.low), 1)
+
+
+def benchmarks(advice: Advice) -> list[Benchmark]:
+    found = [Benchmark("This recipe", advice.best.score, advice.best.interval)]
+    if without := advice.without_suspects:
+        found.append(Benchmark(f"Without {listed(without.columns, 2)}", without.score, without.interval))
+    if advice.no_reduction and reduces(Recipe.parse(advice.best.recipe)):
+        found.append(Benchmark("No reduction", advice.no_reduction.score))
+    return [*found, Benchmark("Chance", advice.chance)]
+
+
+def tags(advice: Advice) -> dict[str, str]:
+    """Return what is special about each recipe that is shown wherever it ranks."""
+    plain = {advice.no_reduction.recipe: "best without reduction"} if advice.no_reduction else {}
+    return {advice.best_single: "best single", **plain, advice.best.recipe: "chosen"}
+
+
+def leaders(advice: Advice, most: int) -> list[Candidate]:
+    """Return the first candidates that have a score, and the tagged ones."""
+    scored, tagged = [candidate for candidate in advice.candidates if candidate.score is not None], tags(advice)
+    return [candidate for place, candidate in enumerate(scored) if place < most or candidate.recipe in tagged]

@@ -1,0 +1,89 @@
+"""The lines of Python that rebuild the advised pipeline."""
+
+import textwrap
+from dataclasses import fields
+
+import numpy as np
+
+from featwise.advisor.advice import Advice, Evidence
+from featwise.files.options import Options
+from featwise.recipes.catalog import OWN
+from featwise.recipes.recipe import Recipe
+from featwise.report.stages import evidence_of
+
+STANDARD_INPUT = "-"
+_WIDTH = 88
+_LONGEST_NAMES = 1_000
+_WITH_INNER_FOLDS = {"wrapper", "fusion", "dynamic"}
+
+
+def snippet(advice: Advice, name: str | None, reading: Options | None) -> str:
+    """Return code that leaves the fitted ``pipeline``. Without a file's ``name`` it starts from ``X`` and ``y``."""
+    evidence, recipe = evidence_of(advice), advice.best.recipe
+    keys = {step.key for step in Recipe.parse(recipe).all_steps()}
+    drop, kinds = _dropped(evidence), _kinds(evidence)
+    lines = ["import featwise as fw", *["import numpy as np"] * drop.startswith("np.")]
+    lines += ["from sklearn.pipeline import Pipeline", "", *_reading(name, reading or Options())]
+    if OWN.key in keys:
+        lines.append("# classifier is the estimator that was given to Advisor.")
+    if evidence.data.groups is not None and keys & _WITH_INNER_FOLDS:
+        lines.append("# Here the inner folds may part rows that belong together, so the choices may differ a little.")
+    lines += [
+        _call("columns = fw.Columns", [*[f"drop={drop}"] * bool(drop), *kinds]),
+        _call("recipe = fw.build", [repr(recipe), f"seed={evidence.seed}", *["own=classifier"] * (OWN.key in keys)]),
+    ]
+    if evidence.data.weights is None:
+        return "\n".join([*lines, "pipeline = Pipeline([('input', columns), *recipe.steps]).fit(X, y)"])
+    lines.remove("from sklearn.pipeline import Pipeline")
+    return "\n".join([*lines, *_weighted_fit(advice, name, kinds)])
+
+
+def _reading(name: str | None, reading: Options) -> list[str]:
+    if name is None:
+        return ["# X and y are the table and the labels that were given to Advisor."]
+    values, usual = {field.name: getattr(reading, field.name) for field in fields(Options)}, Options()
+    values = {option: list(value) if isinstance(value, tuple) else value for option, value in values.items()}
+    given = [f"{option}={value!r}" for option, value in values.items() if value != getattr(usual, option)]
+    piped = name == STANDARD_INPUT
+    note = ["# The table came from standard input. Save it under this name."] * piped
+    return [*note, _call("X, y = fw.read_table", [repr("table.csv" if piped else name), *given])]
+
+
+def _dropped(evidence: Evidence) -> str:
+    """Spell the columns to drop by name or, where that would fill the page, by ranges of positions."""
+    first = evidence.pipeline[0]
+    if not first.drop:
+        return ""
+    if len(names := repr(list(first.drop))) <= _LONGEST_NAMES:
+        return names
+    positions = np.sort(first.schema_.find(first.drop))
+    runs = np.split(positions, np.flatnonzero(np.diff(positions) > 1) + 1)
+    spelled = ", ".join(f"{run[0]}:{run[-1] + 1}" if len(run) > 1 else str(run[0]) for run in runs)
+    return "np.r_[" + "\n        ".join(textwrap.wrap(spelled, _WIDTH - 16)) + "]"
+
+
+def _kinds(evidence: Evidence) -> list[str]:
+    first = evidence.pipeline[0]
+    given = first.categorical_features
+    if isinstance(given, str):
+        return [f"categorical_features={given!r}"] * (given != "from_dtype")
+    return [f"categorical_features={None if given is None else first.schema_.find(given).tolist()!r}"]
+
+
+def _weighted_fit(advice: Advice, name: str | None, kinds: list[str]) -> list[str]:
+    """A scikit-learn pipeline cannot hand weights to every step, while ``Staged`` does."""
+    column = next((column for column, why in advice.data.left_out.items() if why == "gives the weights"), None)
+    if name is None:
+        source = "# weights are the row weights that Advisor used."
+    else:
+        source = "weights = X.attrs['weights']" if column is None else f"weights = X[{column!r}]"
+    return [
+        source,
+        _call("pipeline = fw.Staged", ["columns", "recipe", *kinds]),
+        "pipeline.learn(pipeline.read(X, y, sample_weight=weights))",
+    ]
+
+
+def _call(head: str, arguments: list[str]) -> str:
+    line = f"{head}({', '.join(arguments)})"
+    return line if len(line) <= _WIDTH else "\n".join([f"{head}(", *(f"    {text}," for text in arguments), ")"])

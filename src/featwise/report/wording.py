@@ -1,0 +1,118 @@
+"""Names, numbers and recipes in words that need no manual."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from featwise.advisor.advice import Advice, Candidate
+from featwise.advisor.search import reduces
+from featwise.evaluation.metrics import Metric
+from featwise.recipes.recipe import Recipe
+
+_METRICS = {
+    "balanced_accuracy": (
+        "balanced accuracy",
+        "the share of a class's rows that get the right label, averaged over the classes",
+    ),
+    "accuracy": ("accuracy", "the share of the rows that get the right label"),
+    "auc": ("AUC", "how often a row of a class is ranked above a row from outside it"),
+    "average_precision": ("average precision", "the area under the precision-recall curve"),
+    "f1": ("F1", "the harmonic mean of precision and recall"),
+    "mcc": ("MCC", "the correlation between the real and the predicted labels"),
+    "log_loss": ("log loss", "the mean surprise at the real label; lower is better"),
+    "sensitivity": ("sensitivity", "the share of the positive rows that are found"),
+    "specificity": ("specificity", "the share of the negative rows that raise no alarm"),
+}
+MEASURE_KINDS = {
+    "simple": "Size",
+    "statistical": "Shape",
+    "information": "Information",
+    "probe": "Quick learners (balanced accuracy)",
+    "local": "Regions",
+}
+
+
+class Explanation(NamedTuple):
+    """One step of a recipe, which stands ``depth`` levels inside others."""
+
+    step: str
+    meaning: str
+    depth: int
+
+
+def metric_name(advice: Advice) -> str:
+    return _METRICS[advice.metric][0]
+
+
+def metric_meaning(advice: Advice) -> str:
+    return _METRICS[advice.metric][1]
+
+
+def metric_heading(advice: Advice) -> str:
+    name = metric_name(advice)
+    return name[0].upper() + name[1:] + ", lower is better" * (Metric(advice.metric).sign < 0)
+
+
+def short(text: object, most: int = 60) -> str:
+    """Put a name on one line, and cut the middle out of a long one: similar names tend to differ at their ends."""
+    line = " ".join(str(text).split())
+    return line if len(line) <= most else f"{line[: most - 1 - most // 3]}…{line[-(most // 3) :]}"
+
+
+def counted(count: float, noun: str, plural: str = "") -> str:
+    return f"{count:,.0f} {noun if round(count) == 1 else plural or noun + 's'}"
+
+
+def score(value: float) -> str:
+    return f"{value:z.3f}"
+
+
+def number(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return (
+        f"{value:,.0f}"
+        if abs(value) >= 100 or float(value).is_integer()
+        else f"{value:z.{2 if abs(value) >= 1 else 3}f}"
+    )
+
+
+def percent(share: float) -> str:
+    """Never round to none or all what is not quite that."""
+    if share != share:
+        return "–"
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def explained(recipe: Recipe, depth: int = 0) -> Iterator[Explanation]:
+    for step in recipe.steps:
+        settings = ", ".join(f"{name}={value}" for name, value in step.settings)
+        kept = f". Keeps {step.count:,}" if step.count else ""
+        meaning = f"{step.entry.summary.rstrip('.')}{kept}."
+        yield Explanation(f"{step.key}({settings})" if settings else step.key, meaning, depth)
+        for nested in step.nested:
+            yield from explained(nested, depth + 1)
+
+
+def reduction(advice: Advice) -> str:
+    """Say how the advice compares with the best recipe that takes all the features as they are."""
+    if (plain := advice.no_reduction) is None or not advice.beats_chance:
+        return ""
+    if not reduces(Recipe.parse(advice.best.recipe)):
+        return "Selecting or extracting features did not help."
+    low, high = plain.interval
+    verdict = "helps" if low > 0 else "costs a little" if high < 0 else "makes no clear difference"
+    return (
+        f"Against no reduction, which scores {score(plain.score)}, it {verdict}: "
+        f"the gain is {plain.gain:+z.3f} ({low:+z.3f} to {high:+z.3f})."
+    )
+
+
+def standing(candidate: Candidate) -> str:
+    """Say why a candidate's score is not on a par with those of the finishers."""
+    if candidate.status in ("finished", "predicted"):
+        return ""
+    if candidate.status == "failed":
+        return f"failed: {candidate.error}"
+    if not candidate.folds:
+        return "not run"
+    return f"{candidate.status} after {counted(candidate.folds, 'fold')} of {counted(candidate.rows, 'row')}"

@@ -86,4 +86,4 @@ def _stretched(values: Array, design: Design) -> Array:
 
     if not design.zero_share:
         return stretch(values)
-    return np.maximum(stretch(values) - stretch(ndtri(design.zero_share)), 0)
+    return np.asarray(np.maximum(stretch(values) - stretch(ndtri(design.zero_share)), 0))

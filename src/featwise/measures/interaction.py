@@ -85,7 +85,7 @@ def _useful_alone(data: Labelled) -> list[int]:
     target = Target(data.y, data.n_classes, np.ones(len(data)))
     found = Counts.of(data.table.values, data.table.schema.levels, target).association()
     most = np.clip(150 // data.n_classes, 6, 25)  # The additive model's time grows with columns times classes.
-    return np.flatnonzero(chdtrc(np.maximum(found.df, 1), found.chi_squared) < _ALONE)[:most].tolist()
+    return list(np.flatnonzero(chdtrc(np.maximum(found.df, 1), found.chi_squared) < _ALONE)[:most].tolist())
 
 
 def _additive(data: Labelled, columns: list[int], train: Array, C: float) -> Array:

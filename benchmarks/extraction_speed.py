@@ -88,9 +88,8 @@ def nonparametric(args, n, p):
     if n >= 20_000 and args.only in name:
         tracemalloc.start()
         ours(max(args.threads))
-        print(
-            f"| {name}: peak memory of the fit | {max(args.threads)} | {tracemalloc.get_traced_memory()[1] >> 20} MB |"
-        )
+        megabytes = tracemalloc.get_traced_memory()[1] >> 20
+        print(f"| {name}: peak memory of the fit | {max(args.threads)} | {megabytes} MB | | | | |")
         tracemalloc.stop()
 
 

@@ -65,6 +65,13 @@ def test_colours_are_compressed_one_by_one_and_transparency_is_kept(capsys):
     assert_array_equal(written[..., 3], pixels[..., 3])
 
 
+def test_webp_adds_no_loss_of_its_own(capsys):
+    pixels = np.random.default_rng(0).integers(0, 256, (9, 12, 3), np.uint8)
+    Image.fromarray(pixels).save("a.png")
+    report(capsys, "a.png", "--share", "1", "-o", "b.webp")
+    assert_array_equal(np.asarray(Image.open("b.webp")), pixels)
+
+
 def test_a_table_keeps_its_labels_order_and_gaps(capsys):
     values = np.random.default_rng(0).normal(size=(30, 4))
     values[0, 0] = values[1:, 0].mean()

@@ -62,6 +62,13 @@ def test_equally_near_neighbours_go_to_the_earlier_row(shared_from, monkeypatch)
     assert_allclose(NonparametricExtractor().fit(X, y).eigenvalues_, expected)
 
 
+def test_the_floor_on_the_scatter_within_classes():
+    X, y = base_table()
+    X[:, 0] = y
+    expected = reference.discriminants(X, y, reference.parametric, 0, 0)[0]
+    assert_allclose(ParametricExtractor(shrinkage=0).fit(X, y).eigenvalues_, expected, rtol=1e-6)
+
+
 def test_same_answers_as_scikit_learn():
     X, y = load_wine(return_X_y=True)
     assert_allclose(PCAExtractor().fit_transform(X), PCA(0.95).fit_transform(scale(X)), atol=1e-9)

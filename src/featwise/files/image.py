@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -23,6 +24,7 @@ FORMATS = {
     ".ppm": "PPM",
 }
 MAX_PIXELS = 60_000_000
+_LITTLE_LOSS: dict[str, dict[str, Any]] = {"JPEG": {"quality": 95}, "WEBP": {"lossless": True}}
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,10 +73,11 @@ def write_image(channels: list[Array], like: Picture, path: Path) -> None:
         channels = [np.clip(np.rint(channel), np.iinfo(dtype).min, np.iinfo(dtype).max) for channel in channels]
     bands = [channel.astype(dtype) for channel in channels] + ([] if like.alpha is None else [like.alpha])
     image = Image.fromarray(bands[0] if len(bands) == 1 else np.dstack(bands))
+    kind = FORMATS[path.suffix.lower()]
     with replacing(path) as draft:
         try:
-            image.save(draft, FORMATS[path.suffix.lower()], icc_profile=like.profile)
-        except OSError as error:
-            if error.errno:
+            image.save(draft, kind, icc_profile=like.profile, **_LITTLE_LOSS.get(kind, {}))
+        except (OSError, ValueError) as error:
+            if getattr(error, "errno", None):
                 raise
             raise InputError(f"A {path.suffix} file cannot hold this image ({error}). Use .png or .tif.") from error

@@ -131,6 +131,7 @@ def _offset(value: float, centre: float, scale: float) -> float:
     return (value - centre) * scale
 
 
+# The small kernels that run once per candidate skip reference counting (_nrt), which would cost more than they do.
 @kernel(fastmath={"reassoc"}, _nrt=False)
 def _distance(queries: Array, i: int, rows: Array, j: int) -> float:
     total = 0.0
@@ -225,7 +226,7 @@ def _sift_both(bounds: Array, unit: float, one: Side, other: Side, same: bool) -
 
 @kernel(_nrt=False)
 def _flagged(words: Array, size: int, found: Array) -> int:
-    """List the positions of the few flags that are set, passing over eight at a time. Return how many there are."""
+    """List the positions of the few flags that are set, eight to a word, and return how many there are."""
     count = 0
     for i in range((size + 7) // 8):
         word = words[i]

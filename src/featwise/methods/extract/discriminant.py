@@ -96,7 +96,7 @@ class NonparametricExtractor(Discriminant):
     n_components, threshold, shrinkage, power
         As in :class:`ParametricExtractor`. The textbook method has ``shrinkage=0`` and ``power=0``.
     n_neighbors : int
-        Neighbours per class.
+        Neighbours per class, up to 1,000.
     alpha : float
         How quickly a row's weight falls away from the boundary; 0 weighs all rows alike.
     max_samples : int or None
@@ -127,7 +127,7 @@ class NonparametricExtractor(Discriminant):
     prefix = "npar"
 
     def _axes(self, space: Space, y: Array) -> tuple[Array, Array]:
-        check_number("n_neighbors", self.n_neighbors, 1, whole=True)
+        check_number("n_neighbors", self.n_neighbors, 1, 1000, whole=True)
         check_number("alpha", self.alpha, 0)
         rows = sample_rows(y, self.max_samples, self.random_state, "Nonparametric extraction finds neighbours for")
         return nonparametric_axes(space, y, self.shrinkage, self.n_neighbors, self.alpha, rows, self.n_jobs)

@@ -120,6 +120,8 @@ def test_codes_writes_clean_labels_whoever_cleaned_them(run):
     assert Path("out.csv").read_text() == "city,sex,n\nBrno,male,1.0\nBrno,male,\nBrno,male,3\nOslo,F,4\n"
     assert "'M' → 'male'" in result.out
     assert "Reading tidied 2 cells (city: 1, n: 1)" in result.out
+    run("codes.csv", "codes", "-o", "out.parquet")
+    assert pd.read_parquet("out.parquet")["city"].tolist() == ["Brno"] * 3 + ["Oslo"]
 
 
 def test_merged_rows(run):
@@ -149,6 +151,15 @@ def test_parquet_gets_numbers_and_standard_output_only_the_table(run):
     assert run("messy.csv", "none", "-o", "-").out == MESSY
 
 
+def test_parquet_keeps_its_types(run):
+    source = pd.DataFrame({"big": [2**60 + 1, 7], "flag": [True, False], "at": pd.to_datetime(["2024-01-01"] * 2)})
+    source.assign(n=[1.0, 3.0]).to_parquet("in.parquet")
+    run("in.parquet", "zscore(columns=n)", "-o", "out.parquet")
+    assert pd.read_parquet("out.parquet").to_dict("list") == source.assign(n=[-1, 1]).to_dict("list")
+    run("in.parquet", "zscore(columns=n)")
+    assert Path("out.csv").read_text().splitlines()[1] == f"{2**60 + 1},True,2024-01-01,-1"
+
+
 def test_a_sparse_file(run):
     Path("in.svm").write_text("1 1:5 3:1\n1 1:6 2:1\n0 1:1 3:2\n0 2:1\n")
     run("in.svm", "anova(k=1)")
@@ -162,8 +173,15 @@ def test_joining_and_stacking(run):
     result = run("messy.csv", "impute(columns=people)", *flags, "--rename", "name=city")
     lines = Path("out.csv").read_text().splitlines()
     assert lines[:2] == ["code,price,size,city,people,label", "007,1.50,10,Brno,0.4,+1"]
+    assert lines[3] == "009,NA,30,Brno,0.4,"
     assert lines[-1].startswith("012,5.10,1,Rome,0.5")
     assert "1 of 6 rows have no match" in result.err
+
+
+def test_a_joined_file_fills_gaps_however_they_are_spelled(run):
+    Path("prices.csv").write_text("code,price\n007,9\n009,2.50\n")
+    assert "disagrees about price in 1 rows" in run("messy.csv", "none", "--join", "prices.csv", "--on", "code").err
+    assert Path("out.csv").read_text() == MESSY.replace("NA", "2.50")
 
 
 def test_the_target_may_come_from_a_joined_file(run):

@@ -20,6 +20,7 @@ def test_spellings_merge_into_the_most_frequent():
     assert through(cleaner, cities) == ["New York"] * 4 + ["Straße"] * 3 + [None, None]
     assert cleaner.merged_["v"]["Straße"] == [" Straße", "STRASSE"]
     assert through(cleaner, cities, ["nEW yORK", " Oslo", "oslo"]) == ["New York", "Oslo", "Oslo"]
+    assert through(cleaner, [" f", "F"]) == ["F", "F"]
     assert through(fw.CodeCleaner(fold_case=False), ["a ", "a", "A"]) == ["a", "a", "A"]
 
 

@@ -91,6 +91,13 @@ def test_centres_keep_each_class_mean_and_weight():
         np.testing.assert_allclose(np.average(mine.table.values, axis=0, weights=mine.weights), expected)
 
 
+@pytest.mark.parametrize("weights", [None, np.arange(120) % 7 / 3])
+def test_a_constant_with_gaps_stays_constant(weights):
+    X, y = base_table()
+    X[:, 0] = np.where(np.arange(120) < 30, np.nan, 0.1)
+    assert pd.Series(training_rows("centres(k=9)", X, y, weights).table.values[:, 0]).dropna().unique() == [0.1]
+
+
 def test_centres_without_labels_and_of_repeated_rows():
     rows = training_rows("centres(k=4)", column(1, 1, 1, 1, 9, 9))
     assert sorted(zip(rows.table.values[:, 0], rows.weights, strict=True)) == [(1, 4), (9, 2)]

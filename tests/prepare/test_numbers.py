@@ -11,6 +11,7 @@ from sklearn.preprocessing import KBinsDiscretizer, MinMaxScaler, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 import featwise as fw
+from featwise.kernels.columnwise import column_summary, rescale
 from featwise.kernels.sorted_rows import map_piecewise, runs_of_ties
 from tests.prepare.steps import cells, column
 from tests.support import base_frame, base_table, mixed_frame
@@ -58,6 +59,18 @@ def test_kernels_agree_with_numpy(knots, values):
     out = np.array([values])
     map_piecewise(out, np.arange(1), row[None], row[None] ** 3, True)
     np.testing.assert_allclose(out[0], np.interp(values, row, row**3), atol=1e-9)
+
+
+@given(st.integers(0, 1000), st.sampled_from("CF"), st.sampled_from(["f4", "f8"]), st.sampled_from([0, 1e9]))
+def test_column_kernels_agree_with_pandas(seed, order, dtype, offset):
+    rng = np.random.default_rng(seed)
+    X = np.where(rng.random((25, 5)) < [0, 0.3, 0.3, 0.9, 1], np.nan, rng.normal(size=(25, 5)) + offset)
+    X = np.array(X, dtype, order=order)
+    frame = pd.DataFrame(X.astype(float))
+    expected = frame.mean(), (frame - offset).std(ddof=0), frame.min(), frame.max()
+    np.testing.assert_allclose(column_summary(X), expected, rtol=1e-12, atol=1e-12)
+    origin, unit, fill = rng.normal(size=(3, 5))
+    np.testing.assert_array_equal(rescale(X, origin, unit, fill), np.where(np.isnan(X), fill, (X - origin) / unit))
 
 
 def test_regression_gives_fitted_values():

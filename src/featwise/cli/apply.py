@@ -102,7 +102,7 @@ def apply(
     summary = {
         "recipe": str(steps),
         "target": roles.target,
-        "input": {"file": file, "rows": len(data.table), "columns": len(data.columns)},
+        "input": {"files": inputs, "rows": len(data.table), "columns": len(data.columns)},
         "output": {"file": out and str(out), "rows": len(frame), "columns": list(frame.columns)},
         "carried": [name for name in roles.carried if name in frame],
         "respelled_on_reading": respelled,

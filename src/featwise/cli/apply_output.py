@@ -28,7 +28,7 @@ def output_frame(
         warn(f"Left out, since rows are merged: {listed(roles.carried)}.")
     untouched = [name for name in rows.table.schema.names if name in applied.untouched]
     copied = copies(data, [*carried, *untouched, *targets], as_text=as_text)
-    respelled = _respell(copied, roles, methods) if as_text and data.written is not None else {}
+    respelled = _respell(copied, roles, methods)
 
     made = to_pandas(rows.table).drop(columns=untouched)
     if rows.weights is not None:
@@ -56,8 +56,12 @@ def _respell(copied: Any, roles: Roles, methods: list[Any]) -> dict[str, int]:
     covered = {cleaner.schema_.names[j] for cleaner in cleaners for j in cleaner.columns_}
     table, counts = roles.table, {}
     for j, name in enumerate(table.schema.names):
-        if name in covered and name in copied and copied[name].dtype == "str":
-            written, gaps = copied[name].fillna(""), pd.isna(table.take([j]).dense()[:, 0])
-            copied[name] = pd.array(table.strings(j), "str") if table.schema.nominal[j] else written.mask(gaps)
-            counts[name] = int((copied[name].fillna("") != written).sum())
-    return {name: count for name, count in counts.items() if count}
+        if name in covered and name in copied and (table.schema.nominal[j] or copied[name].dtype == "str"):
+            written = copied[name].astype("str")
+            if table.schema.nominal[j]:
+                read = pd.Series(table.strings(j), written.index, "str")
+            else:
+                read = written.mask(pd.isna(table.take([j]).dense()[:, 0]))
+            if count := int((read.fillna("") != written.fillna("")).sum()):
+                copied[name], counts[name] = read, count
+    return counts

@@ -21,7 +21,8 @@ def show(summary: dict[str, Any]) -> None:
     if summary["model"]:
         say(f"Saved the fitted steps. For new rows: featwise transform {shlex.quote(summary['model'])} FILE")
     if summary["read_labels"]:
-        command = ["featwise", "compare", summary["input"]["file"], f"{summary['recipe']} > logistic"]
+        first, *others = summary["input"]["files"]
+        command = ["featwise", "compare", "COMBINED_FILE" if others else first, f"{summary['recipe']} > logistic"]
         terminal.note(
             "This table was made with the help of the labels, so cross-validating on it would give too high a score. "
             f"For an honest one: {shlex.join([*command, '--target', summary['target']])}"

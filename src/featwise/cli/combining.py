@@ -68,7 +68,7 @@ def _combined(file: str, reading: Reading, combining: Combining) -> tuple[Any, l
         sides = [plan.gather(typed[:n]), *typed[n:]]
         plan = joining(sides, combining.on, combining.how)
         parts += plan.aligned(sides)[1:]
-        cells = plan.gather([cells, *written[n:]])
+        cells = plan.gather([cells, *written[n:]], sides)
     if reading.target is None and looks_like_classes(last) and last.name not in combining.on:
         cells[last.name] = cells.pop(last.name)  # The likely target stays last, where commands look for it.
     others = {name for part in parts for name, dtype in part.dtypes.items() if dtype != "category"}
@@ -76,13 +76,13 @@ def _combined(file: str, reading: Reading, combining: Combining) -> tuple[Any, l
 
 
 def _read(file: str, reading: Reading) -> tuple[Any, Any]:
-    """Return a file's typed columns, and its cells as written, empty where they are missing."""
+    """Return a file's typed columns, and its cells as written."""
     from featwise.files.verbatim import copies, typed_columns
 
     dialect = {flag.name: getattr(reading, flag.name) for flag in fields(Dialect)}
     data = read_all(file, Reading(**dialect), labels=False, whole=True)
     typed = typed_columns(data)
-    return typed, copies(data, list(typed.columns), as_text=True).mask(typed.isna())
+    return typed, copies(data, list(typed.columns), as_text=True)
 
 
 def _renamed(frames: Sequence[Any], renames: Sequence[str]) -> tuple[Any, ...]:

@@ -22,25 +22,30 @@ def typed_columns(data: Dataset) -> Any:
 
 
 def copies(data: Dataset, names: Sequence[str], *, as_text: bool) -> Any:
-    """Return a pandas frame of these columns: for a text file, cell for cell as written.
+    """Return a pandas frame of these columns, cell for cell as written.
 
-    The exception is a column of decimal commas, which would be misread in comma-separated text.
+    Text that spells numbers or dates becomes those, unless the copy is to be text too. Even then decimal commas do,
+    since they would be misread in comma-separated text.
     """
     typed = typed_columns(data)[list(names)]
-    if not as_text or data.written is None:
-        whole = [name for name, column in typed.items() if _whole(column)]
-        return typed.astype(dict.fromkeys(whole, "Int64"))
+    if data.written is None:
+        return typed
     columns = {name: data.written[name] for name in names}
-    if commas := [name for name in names if _has_decimal_commas(typed[name], columns[name])]:
+    texts = [name for name, column in columns.items() if column.dtype == "str"]
+    if not as_text:
+        columns.update({name: _stored(typed[name], columns[name]) for name in texts})
+    elif commas := [name for name in texts if _has_decimal_commas(typed[name], columns[name])]:
         warn(f"Written with decimal points, as the output's other numbers are: {listed(commas)}.")
-    return pd.DataFrame({**columns, **{name: typed[name] for name in commas}}, index=typed.index)
+        columns.update({name: typed[name] for name in commas})
+    return pd.DataFrame(columns, index=typed.index)
 
 
-def _whole(column: Any) -> bool:
-    if not isinstance(column.dtype, np.dtype) or column.dtype.kind != "f":
-        return False
-    values = np.nan_to_num(column.to_numpy())
-    return bool(((values == np.round(values)) & (np.abs(values) < 2**53)).all())
+def _stored(typed: Any, written: Any) -> Any:
+    """Return a column of text as a format with types should hold it."""
+    if typed.dtype.kind != "f":
+        return typed if typed.dtype.kind in "iM" else written.mask(typed.isna())
+    values = np.nan_to_num(typed.to_numpy())
+    return typed.astype("Int64") if ((values == np.round(values)) & (np.abs(values) < 2**53)).all() else typed
 
 
 def _has_decimal_commas(typed: Any, written: Any) -> bool:

@@ -9,8 +9,9 @@ from sklearn.utils import get_tags
 
 from featwise.arrays import Array
 from featwise.errors import InputError, warn
+from featwise.methods.base import Method
 from featwise.methods.prepare.columns import RowFilter
-from featwise.methods.prepare.merging import RowMerger
+from featwise.methods.prepare.merging import RowMerger, first_rows
 from featwise.methods.prepare.missing import ClassImputer
 from featwise.model.model import Model
 from featwise.model.operations.structure import Chain
@@ -95,7 +96,7 @@ def _run(method: Any, rows: Rows, class_means: bool) -> tuple[Rows, Rows]:
     return rows, replace(rows, table=table)
 
 
-def _with_labels(method: Any, rows: Rows, class_means: bool) -> Table:
+def _with_labels(method: Method, rows: Rows, class_means: bool) -> Table:
     known = rows.labels.notna().to_numpy()
     if not known.any():
         raise InputError(f"The target {rows.labels.name!r} is empty. Choose another column.")
@@ -104,8 +105,7 @@ def _with_labels(method: Any, rows: Rows, class_means: bool) -> Table:
     method.learn(data)
     if isinstance(method, ClassImputer) and not class_means:
         warn("Missing cells get the overall value, since class means would reveal the label. See --fill-class-means.")
-        table: Table = method.operation_.apply(rows.table)
-        return table
+        return method.operation_.apply(rows.table)
     table = method.training_rows(data).table
     if known.all():
         return table
@@ -129,7 +129,7 @@ def _merged(method: Any, rows: Rows) -> Rows:
         data = Labelled(rows.table, labels.to_numpy(np.float64, na_value=np.nan), weights=rows.weights)
     result = method.learn(data).training_rows(data)
     if data.n_classes:
-        examples = np.unique(data.y, return_index=True)[1][result.y]
+        examples = first_rows(data.y)[result.y]
         labels = labels.iloc[examples]
         label_origins = None if rows.label_origins is None else rows.label_origins[examples]
     elif labels is not None:

@@ -10,7 +10,7 @@ from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.methods.base import check_choice, estimator
 from featwise.methods.prepare.columns import date_mask
-from featwise.methods.prepare.merging import STATISTICS, RowMerger, summarise
+from featwise.methods.prepare.merging import STATISTICS, RowMerger, first_rows, summarise
 from featwise.model.operation import Operation
 from featwise.model.operations.calendar import PERIODS, PeriodStart
 from featwise.model.operations.cells import Replace
@@ -123,7 +123,11 @@ class Aggregator(RowMerger):
         out[:, len(origins) :] = sizes[:, None]
         for statistic in np.unique(self._statistic_of).tolist():
             places = np.flatnonzero(self._statistic_of == statistic)
-            out[:, places] = summarise(values[:, origins[places]], group, statistic)
+            columns = origins[places]
+            if np.isin(columns, self.keys_).all():
+                out[:, places] = values[np.ix_(first_rows(group), columns)]
+            else:
+                out[:, places] = summarise(values[:, columns], group, statistic)
         weights = None if data.weights is None else np.bincount(group, data.weights) / sizes
         return group, Table(out, schema), weights
 

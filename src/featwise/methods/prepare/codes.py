@@ -77,7 +77,8 @@ class CodeCleaner(ColumnStep):
         counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(labels))
         keys = [normal_form(label, self.fold_case) for label in labels]
         standards = self._standards(changes)
-        for code in np.argsort(-counts, kind="stable").tolist():
+        untidy = [label != normal_form(label, False) for label in labels]
+        for code in np.lexsort((untidy, -counts)).tolist():
             standards.setdefault(keys[code], normal_form(labels[code], False))
         ordered = [standards[key] for key in (*keys, *standards)]
         positions = {level: i for i, level in enumerate(dict.fromkeys(level for level in ordered if level))}

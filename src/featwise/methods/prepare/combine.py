@@ -58,8 +58,8 @@ class Combination:
     names: list[list[str]]
     rows: list[Array] | None = None
 
-    def gather(self, tables: Sequence[Any]) -> Any:
-        """Combine these tables, or others of the same shapes, such as their cells as written."""
+    def gather(self, tables: Sequence[Any], typed: Sequence[Any] | None = None) -> Any:
+        """Combine the tables. If they hold cells as written, their ``typed`` twins tell which cells are missing."""
         parts = self.aligned(tables)
         if self.rows is None:
             stacked = pd.concat(parts, ignore_index=True)
@@ -67,12 +67,14 @@ class Combination:
                 stacked[name] = stacked[name].infer_objects()
             return stacked
         columns: dict[str, Any] = {}
-        for name, column in (item for part in parts for item in part.items()):
-            if name not in columns:
-                columns[name] = column
-            elif (columns[name].isna() & column.notna()).any():
-                first = columns[name].astype(object)
-                columns[name] = first.where(first.notna(), column.astype(object)).infer_objects()
+        gaps: dict[str, Any] = {}
+        for part, twin in zip(parts, parts if typed is None else self.aligned(typed), strict=True):
+            for name, column in part.items():
+                if name not in columns:
+                    columns[name], gaps[name] = column, twin[name].isna()
+                elif (filled := gaps[name] & twin[name].notna()).any():
+                    columns[name] = columns[name].astype(object).mask(filled, column.astype(object)).infer_objects()
+                    gaps[name] &= ~filled
         return pd.DataFrame(columns)
 
     def aligned(self, tables: Sequence[Any]) -> list[Any]:

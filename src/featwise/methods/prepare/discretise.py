@@ -4,9 +4,9 @@ import numpy as np
 from sklearn.preprocessing import KBinsDiscretizer
 
 from featwise.arrays import Array
+from featwise.kernels.columnwise import column_summary
 from featwise.methods.base import check_choice, check_number, estimator
 from featwise.methods.prepare.columns import ColumnStep, LevelMaker, values_of
-from featwise.methods.prepare.normalise import extremes
 from featwise.methods.prepare.order import SortedColumns, midway
 from featwise.model.operation import Operation
 from featwise.model.operations.bins import Bins
@@ -68,7 +68,7 @@ def _equal_depth(values: Array, n_bins: int) -> Array:
 
 
 def _equal_width(values: Array, n_bins: int) -> Array:
-    least, most = (end[:, None] for end in extremes(values))
+    least, most = column_summary(values)[2:, :, None]
     return np.where(most > least, least + (most - least) * np.arange(1, n_bins) / n_bins, np.nan)
 
 

@@ -23,7 +23,7 @@ class RowMerger(Method):
     def training_rows(self, data: Labelled) -> Labelled:
         group, table, weights = self._merge(data)
         y = summarise(data.y[:, None], group, "mode" if data.n_classes else "mean")[:, 0].astype(data.y.dtype)
-        groups = None if data.groups is None else data.groups[np.unique(group, return_index=True)[1]]
+        groups = None if data.groups is None else data.groups[first_rows(group)]
         return Labelled(table, y, data.classes, weights, groups)
 
 
@@ -32,16 +32,35 @@ def summarise(values: Array, group: Array, statistic: str, weights: Array | None
     if statistic == "mode":
         return np.column_stack([_modes(column, group) for column in values.T])
     if statistic == "mean":
-        # About a value of the group, so that equal values are their own mean exactly.
-        first = summarise(values, group, "first")
-        offsets = values - first[group]
-        if weights is None:
-            return np.asarray(first + summarise(offsets, group, "sum") / summarise(offsets, group, "count"))
-        total = summarise(np.where(np.isnan(values), 0, weights[:, None]), group, "sum")
-        return np.asarray(first + summarise(offsets * weights[:, None], group, "sum") / np.where(total > 0, total, 1))
-    grouped: Any = pd.DataFrame(values, dtype=np.float64, copy=False).groupby(group)
+        return _means(values, group, weights)
     # The sum of no known values is missing, not 0.
-    return np.asarray((grouped.sum(min_count=1) if statistic == "sum" else grouped.agg(statistic)), np.float64)
+    grouped = _grouped(values, group)
+    return np.asarray(grouped.sum(min_count=1) if statistic == "sum" else grouped.agg(statistic), np.float64)
+
+
+def first_rows(group: Array) -> Array:
+    """Return the position of each group's first row."""
+    rows = np.full(group.max() + 1, len(group))
+    np.minimum.at(rows, group, np.arange(len(group)))
+    return rows
+
+
+def _grouped(values: Array, group: Array) -> Any:
+    keys = pd.Categorical.from_codes(group, pd.RangeIndex(group.max() + 1))  # Spares pandas numbering them again.
+    return pd.DataFrame(values, dtype=np.float64, copy=False).groupby(keys, observed=False)
+
+
+def _means(values: Array, group: Array, weights: Array | None) -> Array:
+    if weights is None:
+        means = np.asarray(_grouped(values, group).mean())
+    else:
+        weights = np.maximum(weights, 1e-30 * weights.max())[:, None]  # A group without weight gets its plain mean.
+        means = summarise(values * weights, group, "sum") / summarise(~np.isnan(values) * weights, group, "sum")
+    # Rounding must not make a constant column vary, since scaling would blow that up into noise.
+    first = values[first_rows(group)]
+    if np.isnan(first).any():
+        first = summarise(values, group, "first")
+    return np.where(np.abs(means - first) <= 1e-15 * np.abs(first), first, means)
 
 
 def _modes(column: Array, group: Array) -> Array:

@@ -4,8 +4,8 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.errors import listed, warn
+from featwise.kernels.columnwise import column_summary
 from featwise.methods.base import check_choice, estimator
-from featwise.methods.encoding import column_moments
 from featwise.methods.prepare.columns import ColumnStep, RowFilter, date_mask, text_mask, values_of
 from featwise.methods.prepare.order import SortedColumns
 from featwise.model.operation import Operation
@@ -123,7 +123,7 @@ class ClassImputer(Imputer):
 
 
 def _means(values: Array) -> Array:
-    return np.where(np.isnan(values).all(axis=0), np.nan, column_moments(values, has_missing=True)[0])
+    return np.asarray(column_summary(values)[0])
 
 
 def _medians(values: Array) -> Array:

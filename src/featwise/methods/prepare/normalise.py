@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from featwise.arrays import Array
 from featwise.errors import InputError
+from featwise.kernels.columnwise import column_summary
 from featwise.methods.base import check_number, estimator
-from featwise.methods.encoding import column_moments
 from featwise.methods.prepare.columns import ColumnStep, values_of
 from featwise.model.operation import Operation
 from featwise.model.operations.cells import Rescale
@@ -34,8 +33,8 @@ class ZScoreNormaliser(ColumnStep):
 
     def _learn(self, data: Labelled) -> Operation:
         columns = self._numeric(data.table.schema)
-        mean, spread = known_moments(values_of(data, columns), data.table.has_missing)
-        return Rescale(columns, mean, np.where(spread > 0, spread, 1), 0.0, 1.0)
+        mean, spread, _, _ = column_summary(values_of(data, columns))
+        return Rescale(columns, np.nan_to_num(mean), np.where(spread > 0, spread, 1), 0.0, 1.0)
 
 
 @estimator
@@ -62,7 +61,7 @@ class MinMaxNormaliser(ColumnStep):
     def _learn(self, data: Labelled) -> Operation:
         low, high = self._ends()
         columns = self._numeric(data.table.schema)
-        least, most = extremes(values_of(data, columns))
+        _, _, least, most = column_summary(values_of(data, columns))
         return Rescale(columns, np.nan_to_num(least), np.where(most > least, most - least, 1), low, high - low)
 
     def _ends(self) -> tuple[float, float]:
@@ -73,16 +72,3 @@ class MinMaxNormaliser(ColumnStep):
             if ends[0] < ends[1]:
                 return float(ends[0]), float(ends[1])
         raise InputError(f"feature_range must be a low and a higher number, such as [0, 1], not {ends!r}.")
-
-
-def known_moments(values: Array, has_missing: bool) -> tuple[Array, Array]:
-    """Return the mean and standard deviation (divisor n) of each column's known cells; 0 and 0 if there are none."""
-    mean, spread = column_moments(values, has_missing)
-    if has_missing:
-        spread *= np.sqrt(len(values) / np.maximum(len(values) - np.isnan(values).sum(axis=0), 1))
-    return mean, spread
-
-
-def extremes(values: Array) -> tuple[Array, Array]:
-    """Return each column's least and greatest known value; NaN if there is none."""
-    return np.fmin.reduce(values, axis=0).astype(np.float64), np.fmax.reduce(values, axis=0).astype(np.float64)

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import stdtrit
 
 from featwise.arrays import Array
+from featwise.kernels.columnwise import column_summary
 from featwise.methods.base import check_choice, check_number, estimator
 from featwise.methods.prepare.columns import RowFilter
-from featwise.methods.prepare.normalise import known_moments
 from featwise.methods.prepare.order import SortedColumns
 from featwise.model.operation import Operation
 from featwise.model.operations.outliers import MarkOutliers, OutOfBounds
@@ -112,7 +112,7 @@ def _indicators(values: Array) -> Array:
 
 
 def _z_bounds(values: Array, reach: float) -> tuple[Array, Array]:
-    mean, spread = known_moments(values, bool(np.isnan(values).any()))
+    mean, spread, _, _ = column_summary(values)
     return mean - reach * spread, mean + reach * spread
 
 

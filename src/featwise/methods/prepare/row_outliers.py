@@ -1,4 +1,4 @@
-"""Rows that lie far from the others: by a fitted ellipsoid, by distance, or by clustering."""
+"""Rows that lie far from the others: by a fitted ellipsoid, by distance, or by local density."""
 
 import warnings
 from dataclasses import KW_ONLY
@@ -11,19 +11,18 @@ from sklearn.neighbors import LocalOutlierFactor
 
 from featwise.arrays import Array, Matrix
 from featwise.errors import InputError, warn
-from featwise.kernels.neighbours import nearest
 from featwise.methods.base import check_number, estimator
 from featwise.methods.encoding import learn_encoding
-from featwise.methods.prepare.centres import kmeans
 from featwise.methods.prepare.columns import sample_rows
 from featwise.methods.prepare.outliers import OutlierStep, fences, finds_nothing
 from featwise.model.operation import Operation
 from featwise.model.operations.affine import Affine
-from featwise.model.operations.outliers import VERDICT, FarFrom, InStrayCluster, kth_distance
+from featwise.model.operations.outliers import VERDICT, FarFrom, kth_distance
 from featwise.model.operations.structure import Chain
 from featwise.table import Schema, Table
 
 _MAX_ELLIPSOID_COLUMNS = 200
+_MAX_TREE_COLUMNS = 5
 
 
 @estimator
@@ -136,11 +135,11 @@ class DistanceOutliers(RowOutlierStep):
         check_number("threshold", self.threshold, 0, 1e6)
         k = min(int(self.n_neighbors), len(rows) - 1)
         distances = kth_distance(rows, rows, k, skip_itself=True)
-        limit = _far(distances, self.threshold)
+        limit = far_limit(distances, self.threshold)
         return FarFrom(rows, k, limit, skip_itself=True), distances > limit
 
 
-def _far(distances: Array, reach: float) -> float:
+def far_limit(distances: Array, reach: float) -> float:
     """Return the upper fence, raised by a hair so that rounding cannot part distances that are equal."""
     return float(fences(distances[:, None], reach)[1][0]) * (1 + 1e-6) + 1e-12
 
@@ -172,7 +171,10 @@ class LocalOutliers(RowOutlierStep):
         check_number("threshold", self.threshold, 1, 1e6)
         # Repeated rows would have an infinite density, and make outliers of all their neighbours.
         distinct, which = np.unique(rows, axis=0, return_inverse=True)
-        model = LocalOutlierFactor(min(self.n_neighbors, len(distinct) - 1), novelty=True).fit(distinct)
+        search = "brute" if rows.shape[1] > _MAX_TREE_COLUMNS else "kd_tree"
+        model = LocalOutlierFactor(min(self.n_neighbors, len(distinct) - 1), algorithm=search, novelty=True).fit(
+            distinct
+        )
         return LocalFactorAbove(model, self.threshold), -model.negative_outlier_factor_[which.ravel()] > self.threshold
 
 
@@ -187,76 +189,3 @@ class LocalFactorAbove(Operation):
 
     def compute(self, table: Table) -> Matrix:
         return (-self.model.score_samples(table.dense()) > self.limit).astype(np.float32)[:, None]
-
-
-@estimator
-class DBSCANOutliers(RowOutlierStep):
-    """Find the rows that DBSCAN (Ester et al. 1996) calls noise: those farther than ``eps`` from every core row.
-
-    The clusters themselves are never built, so memory does not grow with ``eps``.
-
-    Parameters
-    ----------
-    eps : float
-        In z-scores. The default is Q3 + 1.5 IQR of the radii that would make each row a core row.
-    min_samples : int
-        A core row has this many rows within ``eps``, counting itself.
-    action, columns, max_rows : as in every search for outliers
-
-    Examples
-    --------
-    >>> from featwise import DBSCANOutliers
-    >>> DBSCANOutliers(min_samples=3).fit([[0], [1], [3], [4], [6], [7], [90]]).outliers_.nonzero()[0].tolist()
-    [6]
-    """
-
-    eps: float | None = None
-    min_samples: int = 5
-
-    def _judge(self, rows: Array) -> tuple[Operation, Array]:
-        check_number("min_samples", self.min_samples, 2, 1000, whole=True)
-        if self.eps is not None:
-            check_number("eps", self.eps, 1e-12, 1e12)
-        radii = kth_distance(rows, rows, min(int(self.min_samples), len(rows)), skip_itself=False)
-        eps = _far(radii, 1.5) if self.eps is None else float(self.eps)
-        core = radii <= eps
-        if not core.any():
-            raise InputError(f"With eps={eps:g} every row is noise. Raise it above {radii.min():.3g}, or leave it out.")
-        noise = ~core
-        noise[~core] = kth_distance(rows[~core], rows[core], 1, skip_itself=False) > eps
-        return FarFrom(rows[core], 1, eps), noise
-
-
-@estimator
-class KMeansOutliers(RowOutlierStep):
-    """Find the rows of k-means clusters that hold under ``share`` of the rows and lie unusually far from the others.
-
-    Far means that the nearest large cluster's centre is beyond Q3 + 3 IQR of the distances from the large clusters'
-    rows to their own centres. A new row is an outlier if its nearest centre is such a cluster's.
-
-    Parameters
-    ----------
-    n_clusters : int
-    share : float
-    action, columns, max_rows : as in every search for outliers
-
-    Examples
-    --------
-    >>> from featwise import KMeansOutliers
-    >>> KMeansOutliers(3).fit([[i] for i in range(99)] + [[900]]).outliers_.nonzero()[0].tolist()
-    [99]
-    """
-
-    n_clusters: int = 8
-    share: float = 0.02
-
-    def _judge(self, rows: Array) -> tuple[Operation, Array]:
-        check_number("n_clusters", self.n_clusters, 1, 1000, whole=True)
-        check_number("share", self.share, 0, 0.5)
-        centres = kmeans(rows, self.n_clusters, self.random_state).cluster_centers_
-        cluster, squared = (part[:, 0] for part in nearest(rows, centres, 1))
-        sizes = np.bincount(cluster, minlength=len(centres))
-        large = sizes >= min(self.share * len(rows), sizes.max())
-        limit = _far(np.sqrt(squared[large[cluster]]), 3)
-        stray = kth_distance(centres, centres[large], 1, skip_itself=False) > limit
-        return InStrayCluster(centres, stray), stray[cluster]

@@ -51,8 +51,10 @@ class Rescale(Operation, kind="rescale"):
         return replace(schema, dates=schema.dates - set(self.columns.tolist()))
 
     def compute(self, table: Table) -> Matrix:
-        out = np.subtract(table.dense(), self._per_column(table, self.origin, 0), dtype=np.float64)
-        out /= self._per_column(table, self.unit, 1)
+        from featwise.kernels.columnwise import rescale
+
+        origin, unit = self._per_column(table, self.origin, 0), self._per_column(table, self.unit, 1)
+        out = rescale(table.dense(), origin, unit, np.full_like(unit, np.nan))
         if (self.start, self.span) != (0, 1):
             out *= self._per_column(table, self.span, 1)
             out += self._per_column(table, self.start, 0)

@@ -20,10 +20,11 @@ class Fill(Operation, kind="fill"):
         return schema
 
     def compute(self, table: Table) -> Matrix:
-        if not table.has_missing:
-            return table.values.copy() if table.is_sparse else table.values.copy("K")
-        values = table.dense()
-        return np.where(np.isnan(values), self.values.astype(values.dtype), values)
+        from featwise.kernels.columnwise import rescale
+
+        if table.is_sparse and not table.has_missing:
+            return table.values.copy()
+        return rescale(table.dense(), np.zeros(len(self.values)), np.ones(len(self.values)), self.values)
 
     def needs(self, schema: Schema, wanted: Array) -> Array:
         return wanted

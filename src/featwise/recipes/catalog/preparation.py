@@ -116,7 +116,7 @@ ENTRIES = [
     ),
     Entry(
         "outliers_dbscan",
-        "prepare.row_outliers:DBSCANOutliers",
+        "prepare.cluster_outliers:DBSCANOutliers",
         "prepare",
         "Flag, drop or blank the rows that DBSCAN calls noise",
         cost=_neighbours,
@@ -126,7 +126,7 @@ ENTRIES = [
     ),
     Entry(
         "outliers_kmeans",
-        "prepare.row_outliers:KMeansOutliers",
+        "prepare.cluster_outliers:KMeansOutliers",
         "prepare",
         "Flag, drop or blank the rows of small, distant k-means clusters",
         cost=lambda n, p, c: 5e-3 + 2e-8 * n * p + 3e-7 * min(n, 2e4) * p,

@@ -33,6 +33,8 @@ from .methods.extract.text import Terms as Terms
 from .methods.extract.text import TextBranch as TextBranch
 from .methods.prepare.aggregate import Aggregator as Aggregator
 from .methods.prepare.centres import ClusterCentres as ClusterCentres
+from .methods.prepare.cluster_outliers import DBSCANOutliers as DBSCANOutliers
+from .methods.prepare.cluster_outliers import KMeansOutliers as KMeansOutliers
 from .methods.prepare.codes import CodeCleaner as CodeCleaner
 from .methods.prepare.combine import join_tables as join_tables
 from .methods.prepare.combine import stack_tables as stack_tables
@@ -49,10 +51,8 @@ from .methods.prepare.normalise import ZScoreNormaliser as ZScoreNormaliser
 from .methods.prepare.outliers import ColumnOutliers as ColumnOutliers
 from .methods.prepare.predicted import ModelImputer as ModelImputer
 from .methods.prepare.quantile import QuantileNormaliser as QuantileNormaliser
-from .methods.prepare.row_outliers import DBSCANOutliers as DBSCANOutliers
 from .methods.prepare.row_outliers import DistanceOutliers as DistanceOutliers
 from .methods.prepare.row_outliers import EllipsoidOutliers as EllipsoidOutliers
-from .methods.prepare.row_outliers import KMeansOutliers as KMeansOutliers
 from .methods.prepare.row_outliers import LocalOutliers as LocalOutliers
 from .methods.prepare.smooth import BinSmoother as BinSmoother
 from .methods.prepare.smooth import RegressionSmoother as RegressionSmoother
@@ -90,3 +90,12 @@ from .model.file import load as load
 from .model.model import Model as Model
 from .recipes.build import build as build
 from .recipes.recipe import Recipe as Recipe
+from .report.page import report_html as report_html
+from .report.plots import plot_candidates as plot_candidates
+from .report.plots import plot_classes as plot_classes
+from .report.plots import plot_confusion as plot_confusion
+from .report.plots import plot_feature_counts as plot_feature_counts
+from .report.plots import plot_features as plot_features
+from .report.plots import plot_loadings as plot_loadings
+from .report.plots import plot_precision_recall as plot_precision_recall
+from .report.plots import plot_roc as plot_roc

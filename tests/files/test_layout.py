@@ -26,6 +26,7 @@ def test_a_file_without_a_header_loses_no_row(rows, tmp_path):
         ([*range(400, 418, 2), "kind"], SPECTRA),
         ([*range(9), "target"], [[*row[:9], i % 2] for i, row in enumerate(SPECTRA)]),
         (list(range(10)), [[*row[:9], i % 2] for i, row in enumerate(SPECTRA)]),
+        ([1007, 121, 1255, "y"], [[5, 3, 8, 0], [1, 9, 2, 1], [4, 4, 4, 0]]),
         (["colour", "size", "liked"], WORDS),
         (["name", "kind"], [["Ann", "a"], ["Bob", "b"], ["Cy", "c"]]),
     ],

@@ -23,15 +23,16 @@ from featwise.files.text import TextFile, next_line, pieces
 
 # On a tie the earlier one wins: commas and spaces are the likelier to stand inside cells.
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
+_SINGLE_QUOTED = re.compile(r"(^|[,;\t|]) ?'[^']*'([,;\t|]|$)")
 _SAMPLE_LINES = 200
 _SAMPLE_LENGTH = 1 << 17
 
 
 def open_delimited(text: TextFile, dialect: Dialect, expected: Expected) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH + 1))
-    quote = None if dialect.quote == "none" else _character(dialect.quote, "--quote")
     with text.open() as file:
         head = next(pieces(file))
+    quote = None if dialect.quote == "none" else _character(dialect.quote or _find_quote(head), "--quote")
     if dialect.separator is None:
         separator = _find_separator(head, dialect.skip or 0, quote, expected)
         if separator != ",":
@@ -50,6 +51,14 @@ def _character(given: str, flag: str) -> str:
     if len(character) != 1 or character in "\r\n":
         raise InputError(f"{flag} takes one character, not {given!r}.")
     return character
+
+
+def _find_quote(head: str) -> str:
+    lines = head.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    if '"' in head or sum(bool(_SINGLE_QUOTED.search(line)) for line in lines) <= len(lines) / 2:
+        return '"'
+    warn("Reading ' as the quote around cells (--quote).")
+    return "'"
 
 
 def _find_separator(head: str, skip: int, quote: str | None, expected: Expected) -> str:
@@ -109,6 +118,9 @@ def _split(piece: str, separator: str, quote: str | None) -> TextBlock | None:
 
 def _parse(piece: str, file: TextIO, separator: str, quote: str | None, done: int) -> TextBlock:
     """Parse a piece, reading on in the file if it ends inside quotes."""
+    mark, after = re.escape(quote or ""), f" +(?=[{re.escape(separator)}\n])"
+    if separator != " " and re.search(mark + after, piece):  # The csv module takes no space after a closing quote.
+        piece = re.sub(f"({mark}[^{mark}]*+{mark})(?:{after})?", r"\1", piece)
     lines = io.StringIO(piece).readlines()
     reader = _reader(chain(lines, iter(lambda: next_line(file), "")), separator, quote)
     rows: list[list[str]] = []

@@ -33,9 +33,13 @@ class Grid(Source):
         self.rows = len(block)
         places = np.flatnonzero(~_blank(block))
         places = places[places >= (dialect.skip or 0)][: min(_HEAD_ROWS, max(12, _HEAD_CELLS // block.lengths.max()))]
+        if not len(places) and dialect.skip:
+            raise InputError(f"No table starts within reach below the first {dialect.skip:,} rows. Check --skip.")
         if not len(places):
             raise InputError("The file is empty. It should hold a table with one row per example.")
         rows = [block.row(i) for i in places.tolist()]
+        if self.separator == " ":  # NumPy writes its header as a comment.
+            rows = [row[1:] if row[0] == "#" and len(row) == len(rows[-1]) + 1 else row for row in rows]
         layout = find_layout(rows, dialect.header, dialect.skip is not None, expected)
         top = layout.first if layout.header is None else layout.header
         if top:
@@ -126,7 +130,9 @@ class Grid(Source):
         while not self._all_rows and end > max(1, len(written) - _FOOT_ROWS):
             i = written[end - 1]
             row = block.row(i)
-            if not _is_total(row, block) and not self._is_footnote(row, bool(blank[max(0, i - 3) : i].any())):
+            if not _is_total(row, block, block.row(written[end - 2])) and not self._is_footnote(
+                row, bool(blank[max(0, i - 3) : i].any())
+            ):
                 break
             end, skipped = end - 1, row
         if skipped:
@@ -143,12 +149,17 @@ class Grid(Source):
         return prose and len(self.names) > 2 and (set_apart or ":" in text)
 
 
-def _is_total(row: Row, block: TextBlock) -> bool:
-    j, word = next((j, cell) for j, cell in enumerate(row) if cell)
-    if not _TOTAL.fullmatch(word) and not (_SUMMARY.fullmatch(word) and "" in row[j:]):
+def _is_total(row: Row, block: TextBlock, above: Row) -> bool:
+    """Tell a row of numbers under one word such as Total, unless that word is a category of its column."""
+    words = [j for j, cell in enumerate(row) if not is_missing(cell) and not is_value(cell)]
+    if len(words) != 1:
         return False
-    only_numbers = all(is_missing(cell) or is_value(cell) for cell in row[j + 1 :])
-    return only_numbers and int(mask(pc.equal(block.cells(np.array([j])), word)).sum()) <= 1
+    word, over = row[words[0]], "".join(above[words[0] : words[0] + 1])
+    # Average may be a grade, so such a word needs a second sign.
+    summary = _SUMMARY.fullmatch(word) and ("" in row[words[0] :] or _TOTAL.fullmatch(over))
+    return (
+        bool(summary or _TOTAL.fullmatch(word)) and int(mask(pc.equal(block.cells(np.array(words)), word)).sum()) <= 1
+    )
 
 
 def _written(cells: object) -> Array:

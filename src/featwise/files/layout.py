@@ -115,7 +115,7 @@ class _Body:
         first = header + 1
         while first < min(len(rows) - 1, header + 1 + _MOST_UNIT_ROWS):
             values, words, usual, _ = self._votes(rows[first])
-            if values or usual or not (words or set(rows[first]) == {"", "-"}):
+            if values or usual or not (words or not "".join(rows[first]).strip("-")):
                 break
             first += 1
         return first
@@ -132,9 +132,8 @@ class _Body:
             return (counting and len(row) > (3 if row[0] == "1" else 2)) or (len(steps) > 7 and bool(all(steps > 0)))
         whole = all(row[j].isdigit() or not is_value(row[j]) for j in self.numeric if j < len(row))
         fractions = any(not cell.isdigit() for cells in self.numeric.values() for cell in cells[:5])
-        return (len(steps) > 0 and bool(all(steps > 0) or all(steps < 0)) and (whole or len(steps) > 4)) or (
-            whole and fractions
-        )
+        ordered = len(steps) > 0 and bool(all(steps > 0) or all(steps < 0))
+        return (ordered and len(steps) > 4) or (whole and (ordered or fractions or words > 0))
 
     def _votes(self, row: Row) -> tuple[int, int, int, int]:
         """Count the numbers and words in numeric columns, and the usual and new cells in columns of categories."""

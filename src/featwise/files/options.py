@@ -19,7 +19,7 @@ class Dialect:
     """Encoding of a text file, such as utf-8 or cp1251."""
     separator: str | None = None
     """What stands between cells: one character, tab or space."""
-    quote: str = '"'
+    quote: str | None = None
     """What stands around a cell that holds the separator: one character, or none."""
     header: bool | None = None
     """Whether the table's first row holds the column names."""

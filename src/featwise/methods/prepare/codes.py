@@ -77,7 +77,7 @@ class CodeCleaner(ColumnStep):
         counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(labels))
         keys = [normal_form(label, self.fold_case) for label in labels]
         standards = self._standards(changes)
-        untidy = [label != normal_form(label, False) for label in labels]
+        untidy = np.array([label != normal_form(label, False) for label in labels], bool)
         for code in np.lexsort((untidy, -counts)).tolist():
             standards.setdefault(keys[code], normal_form(labels[code], False))
         ordered = [standards[key] for key in (*keys, *standards)]

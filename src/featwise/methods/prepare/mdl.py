@@ -1,12 +1,11 @@
 """Supervised discretisation."""
 
 from dataclasses import KW_ONLY
-from typing import Any, Self
 
 import numpy as np
 
 from featwise.arrays import Array, Matrix
-from featwise.methods.base import check_choice, estimator
+from featwise.methods.base import TakesWeights, check_choice, estimator
 from featwise.methods.prepare.columns import LevelMaker
 from featwise.methods.score.blocks import map_columns
 from featwise.methods.score.cells import Cells
@@ -31,7 +30,7 @@ def mdl_cuts(data: Labelled, *, by_candidates: bool = True, n_jobs: int | None =
 
 
 @estimator
-class MDLDiscretizer(LevelMaker):
+class MDLDiscretizer(TakesWeights, LevelMaker):
     """Cut each numeric column where that pays for itself in class information (Fayyad and Irani 1993).
 
     The best cut is kept, and both sides are cut again, for as long as the gain exceeds the length of describing it. A
@@ -59,10 +58,6 @@ class MDLDiscretizer(LevelMaker):
     penalty: str = "rows"
     _: KW_ONLY
     n_jobs: int | None = None
-
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Learn the cuts. A whole weight counts as that many rows."""
-        return self.learn(self.read(X, y, sample_weight))
 
     def _learn(self, data: Labelled) -> Bins:
         check_choice("penalty", self.penalty, ("rows", "candidates"))

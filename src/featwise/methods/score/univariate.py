@@ -1,14 +1,14 @@
 """What every ranker that looks at one column at a time shares."""
 
 from dataclasses import KW_ONLY
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from featwise.arrays import Array, Matrix
 from featwise.errors import InputError
-from featwise.methods.base import check_number, estimator
+from featwise.methods.base import TakesWeights, check_number, estimator
 from featwise.methods.score.blocks import SORTED_CELLS, assemble, map_columns
 from featwise.methods.score.ranker import Ranker
 from featwise.methods.score.significance import Significance, Test
@@ -20,7 +20,7 @@ Scored = tuple[Any, ...]
 
 
 @estimator
-class Univariate(Ranker):
+class Univariate(TakesWeights, Ranker):
     """A ranker that scores each column alone, nominal or numeric, against classes or a continuous target.
 
     Parameters
@@ -46,10 +46,6 @@ class Univariate(Ranker):
     _n_further: ClassVar[int] = 0
     _useless: ClassVar[float] = 0.0
     """The score of a constant column."""
-
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Score the columns of ``X`` against ``y``. A whole weight counts as that many rows."""
-        return self.learn(self.read(X, y, sample_weight))
 
     @property
     def pvalues_(self) -> Array:

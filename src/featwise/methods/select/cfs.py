@@ -9,11 +9,11 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.methods.base import check_number, estimator
-from featwise.methods.score.counts import ratio
 from featwise.methods.select.coded import Coded
 from featwise.methods.select.fcbf import add_survivors
 from featwise.methods.select.stepwise import SubsetFilter, best_first, settled
 from featwise.methods.selector import Request
+from featwise.model.operation import mask_of
 from featwise.table import Labelled
 
 _LEAST_GAIN = 1e-5
@@ -62,7 +62,7 @@ class CFS(SubsetFilter):
         self._set_relevance(coded.columns, relevance)
         merit = _Merit(coded, relevance, request)
         start = merit.empty()
-        for unit in np.flatnonzero(np.isin(merit.units, request.kept)).tolist():
+        for unit in np.flatnonzero(mask_of(request.kept, request.n_units)[merit.units]).tolist():
             start = merit.add(start, unit)
         # Kept units of no relevance are left out of the merit, but take up room.
         outside = len(request.kept) - len(start.members)
@@ -119,7 +119,7 @@ class _Merit:
 
     def add(self, subset: _Subset, unit: int) -> _Subset:
         overlaps = subset.overlaps
-        for column in np.flatnonzero(self.unit_of == unit).tolist():
+        for column in (self.unit_of == unit).nonzero()[0].tolist():
             self._rows[column] = self.overlap(column, np.arange(len(self.useful)))
             overlaps = overlaps + np.bincount(self.unit_of, self._rows[column])
         bottom = subset.bottom + self.bottoms[unit] + 2 * subset.overlaps[unit]
@@ -127,7 +127,7 @@ class _Merit:
 
     def additions(self, subset: _Subset) -> Array:
         """Return the merit of the subset with each further unit, and −∞ for its members."""
-        merits = settled(ratio(subset.top + self.tops, np.sqrt(subset.bottom + self.bottoms + 2 * subset.overlaps)))
+        merits = settled((subset.top + self.tops) / np.sqrt(subset.bottom + self.bottoms + 2 * subset.overlaps))
         merits[list(subset.members)] = -np.inf
         return merits
 
@@ -139,14 +139,14 @@ def _search(merit: _Merit, start: _Subset, most: int, patience: int) -> _Subset:
     expanded = set()
 
     def offer(age: int, parent: _Subset, merits: Array) -> None:
-        if merits.max(initial=-np.inf) > -np.inf:
-            heapq.heappush(queue, (-merits.max(), age, int(np.argmax(merits)), parent, merits))
+        if len(merits) and merits[unit := int(merits.argmax())] > -np.inf:
+            heapq.heappush(queue, (-merits[unit], age, unit, parent, merits))
 
     for age in count():
         expanded.add(frozenset(subset.members))
         merits = merit.additions(subset) if len(subset.members) < most else np.empty(0)
         record, winner = best.merit, None
-        for unit in np.flatnonzero(merits > record + _LEAST_GAIN).tolist():
+        for unit in (merits > record + _LEAST_GAIN).nonzero()[0].tolist():
             if merits[unit] > record + _LEAST_GAIN:
                 record, winner = merits[unit], unit
         best, stale = (best, stale + 1) if winner is None else (merit.add(subset, winner), 0)
@@ -156,7 +156,7 @@ def _search(merit: _Merit, start: _Subset, most: int, patience: int) -> _Subset:
             merits[unit] = -np.inf
             offer(born, parent, merits)
             if frozenset((*parent.members, unit)) not in expanded:
-                subset = merit.add(parent, unit)
+                subset = best if best.members == (*parent.members, unit) else merit.add(parent, unit)
                 break
         else:
             break

@@ -27,6 +27,7 @@ class Variable(NamedTuple):
 
     codes: Array
     size: int
+    planes: Array | None = None
 
     def paired(self, other: "Variable") -> "Variable":
         """Return the variable that tells both, with missing as a value like any other."""
@@ -50,7 +51,7 @@ class Coded:
 
     @classmethod
     def of(cls, table: Table, target: Target, bins: int | str, missing: str, n_jobs: int | None) -> "Coded":
-        spent = [0]
+        spent: list[int] = []  # Threads append to it.
 
         def numeric(values: Matrix) -> tuple[Array, Array, Array]:
             cells = Cells.of(values, target)
@@ -79,13 +80,13 @@ class Coded:
         return Variable(self.target.y, self.target.n_classes + 1)
 
     def variable(self, i: int) -> Variable:
-        return Variable(self.codes[i], int(self.sizes[i]))
+        return Variable(self.codes[i], int(self.sizes[i]), self.planes[self.plane_starts[i] : self.plane_starts[i + 1]])
 
     def against(self, other: Variable, among: Array | None = None) -> Association:
         """Measure the tables of all columns, or of those ``among``, against another variable."""
         among = np.arange(len(self)) if among is None else among
         weights, codes = self.target.weights, other.codes.astype(np.uint32)
-        planes, _ = _planes(other.codes[None], weights)
+        planes = _planes(other.codes[None], weights)[0] if other.planes is None else other.planes
         largest = int(self.sizes.max(initial=1))
 
         def measure(start: int, stop: int) -> Array:
@@ -95,8 +96,10 @@ class Coded:
             measure_pairs(*own, codes, other.size, planes, weights, MISSING[self.missing], table, margins, out)
             return out
 
-        parts = map_blocks(measure, len(among), max(1, _CELLS_PER_THREAD // len(weights)), self.n_jobs)
-        return Association(*np.hstack([np.empty((N_MEASURES, 0)), *parts]))
+        block = max(1, _CELLS_PER_THREAD // len(weights))
+        if len(among) <= block:
+            return Association(*measure(0, len(among)))
+        return Association(*np.hstack(map_blocks(measure, len(among), block, self.n_jobs)))
 
 
 def _bin(values: Matrix, varying: Array, points: Array, starts: Array) -> tuple[Array, Array]:
@@ -121,13 +124,13 @@ def _shorten(values: Array, levels: Array) -> tuple[Array, Array, Array]:
     return np.arange(len(levels)), codes, sizes
 
 
-def _merge_rare(codes: Array, n_levels: int) -> Variable:
+def _merge_rare(codes: Array, n_levels: int) -> tuple[Array, int]:
     if n_levels <= MAX_LEVELS:
-        return Variable(codes, n_levels + 1)
+        return codes, n_levels + 1
     frequent = np.argsort(-np.bincount(codes, minlength=n_levels)[:n_levels], kind="stable")[: MAX_LEVELS - 1]
     new = np.full(n_levels + 1, MAX_LEVELS - 1)
     new[frequent], new[n_levels] = np.arange(len(frequent)), MAX_LEVELS
-    return Variable(new[codes], MAX_LEVELS + 1)
+    return new[codes], MAX_LEVELS + 1
 
 
 def _planes(codes: Array, weights: Array) -> tuple[Array, Array]:

@@ -1,12 +1,12 @@
 """What the filters that choose columns one after another share."""
 
 from dataclasses import KW_ONLY, field
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.methods.base import check_choice, estimator
+from featwise.methods.base import TakesWeights, check_choice, estimator
 from featwise.methods.score.cells import check_bins, in_classes
 from featwise.methods.score.counts import MISSING
 from featwise.methods.score.target import table_and_target
@@ -19,7 +19,7 @@ MOST_BY_DEFAULT = 100
 
 
 @estimator
-class SubsetFilter(Selector):
+class SubsetFilter(TakesWeights, Selector):
     """A filter that weighs columns against each other as well as against the target.
 
     A continuous target is cut into bins of equal frequency. If fewer columns are chosen than were asked for, the most
@@ -42,10 +42,6 @@ class SubsetFilter(Selector):
     n_jobs: int | None = None
 
     target: ClassVar[Literal["none", "classes", "any"]] = "any"
-
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Choose columns of ``X`` for ``y``. A whole weight counts as that many rows."""
-        return self.learn(self.read(X, y, sample_weight))
 
     def _choose(self, data: Labelled, request: Request) -> list[int]:
         """Set ``relevance_``, and return units in the order of choice. The kept ones need not be among them."""

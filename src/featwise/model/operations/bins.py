@@ -12,6 +12,7 @@ from featwise.table import Schema, Table
 from featwise.table.cells import SECONDS_PER_DAY
 
 _LAST_DAY = 2_900_000
+_FEW_CUTS = 32
 
 
 class Bins(Operation, kind="bins"):
@@ -32,7 +33,8 @@ class Bins(Operation, kind="bins"):
         return cls(np.array(list(cuts), np.intp), sizes, np.concatenate([np.empty(0), *cuts.values()]))
 
     def by_column(self) -> dict[int, Array]:
-        return dict(zip(self.columns.tolist(), np.split(self.cuts, np.cumsum(self.sizes))[:-1], strict=True))
+        ends = pairwise([0, *self.sizes.cumsum().tolist()])
+        return {j: self.cuts[start:stop] for j, (start, stop) in zip(self.columns.tolist(), ends, strict=True)}
 
     def output(self, schema: Schema) -> Schema:
         require_indices(self.columns, schema.width, "a binned column")
@@ -49,7 +51,7 @@ class Bins(Operation, kind="bins"):
         values = table.dense()
         out = np.array(values, order="F")
         for j, cuts in self.by_column().items():
-            out[:, j] = np.searchsorted(cuts, out[:, j])
+            out[:, j] = bin_numbers(out[:, j], cuts)
         if table.has_missing:
             out[np.isnan(values)] = np.nan
         return out
@@ -58,25 +60,35 @@ class Bins(Operation, kind="bins"):
         return wanted
 
 
+def bin_numbers(values: Array, cuts: Array) -> Array:
+    """Return how many of the cuts lie below each value. What NaN gets is not defined."""
+    if len(cuts) > _FEW_CUTS:
+        return np.searchsorted(cuts, values)
+    # Comparing with every cut has no branches to mispredict, so it beats a search.
+    return np.asarray((values > cuts[:, None]).sum(axis=0, dtype=np.uint8))
+
+
 def interval_names(cuts: Array, *, dates: bool = False) -> tuple[str, ...]:
     """Name the intervals between ascending cuts: ``<= 2``, ``(2, 5]`` and ``> 5``, or ``all`` if there is no cut."""
     if not len(cuts):
         return ("all",)
-    require((cuts[1:] > cuts[:-1]).all(), "cuts do not ascend")
+    require(all(low < high for low, high in pairwise(cuts.tolist())), "cuts do not ascend")
     ends = _spell(cuts, dates)
     return f"<= {ends[0]}", *(f"({low}, {high}]" for low, high in pairwise(ends)), f"> {ends[-1]}"
 
 
 def _spell(cuts: Array, dates: bool) -> list[str]:
     """Write the cuts no more exactly than it takes to tell them apart."""
-    if dates and np.abs(cuts).max() < _LAST_DAY:
+    points = cuts.tolist()
+    largest = max(-points[0], points[-1])
+    if dates and largest < _LAST_DAY:
         for unit, per_day in (("D", 1), ("s", SECONDS_PER_DAY)):
             ends = [str(moment) for moment in np.floor(cuts * per_day).astype(np.int64).astype(f"datetime64[{unit}]")]
             if len(set(ends)) == len(ends):
                 return ends
-    whole_digits = len(f"{np.abs(cuts).max():.0f}")
+    whole_digits = len(f"{largest:.0f}")
     for digits in range(min(max(6, whole_digits + 1), 17), 18):
-        ends = [f"{cut:.{digits}g}" for cut in cuts.tolist()]
+        ends = [f"{cut:.{digits}g}" for cut in points]
         if len(set(ends)) == len(ends):
             break
     return ends

@@ -98,8 +98,8 @@ class SimilarTable:
 class Evidence:
     """What plots need: the screened table, and the winner's out-of-fold predictions with their ``weights``.
 
-    ``y`` and ``predicted`` hold positions in ``data.classes``, and ``positive`` is that of the class of interest, if any.
-    ``pipeline`` is the fitted one.
+    ``y`` and ``predicted`` hold positions in ``data.classes``, and ``positive`` is that of the class of interest, if
+    any. ``pipeline`` is the fitted one.
     """
 
     data: Labelled

@@ -1,5 +1,6 @@
 """The final fit of the chosen recipe, as a pipeline and as a model."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,10 +47,13 @@ def fit_final(
     """Fit ``steps`` on all the rows of the ``screened`` table, behind a ``first`` step that does the screening."""
     operations, data = [first.learn(everything).operation_], screened
     *methods, classifier = (step for _, step in steps.steps)
-    for method in methods:
-        operations.append(method.learn(data).operation_)
-        data = method.training_rows(data)
-    classifier.learn(data).calibration_ = calibration
+    with warnings.catch_warnings():
+        # A count that is too high was our choice and does no harm. Small classes have a warning of their own.
+        warnings.filterwarnings("ignore", "n_components is|n_features_to_select is|The number of unique classes")
+        for method in methods:
+            operations.append(method.learn(data).operation_)
+            data = method.training_rows(data)
+        classifier.learn(data).calibration_ = calibration
     model = Model(everything.table.schema, Chain(tuple(operations)), _exported(classifier), data.classes, calibration)
     sample = everything.table.rows(np.linspace(0, len(everything) - 1, min(len(everything), _CHECKED_ROWS), dtype=int))
     return Fitted(Pipeline([("input", first), *steps.steps]), model, sample)

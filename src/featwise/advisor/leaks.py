@@ -10,8 +10,8 @@ from featwise.methods.classify.trees import Tree
 from featwise.recipes.catalog import lookup
 from featwise.table import Labelled
 
-DECIDES = 0.97
-"""The balanced accuracy, out of fold, from which one column is said to decide the label."""
+_DECIDES = ((0.7, 0.97), (0.9, 0.95))
+"""A column decides the label if it passes either pair: its share of the class entropy, and its score out of fold."""
 _SAMPLE_ROWS = 3000
 _MOST_SUSPECTS = 20
 _MOST_LEVELS = 100
@@ -25,7 +25,8 @@ def deciding_columns(data: Labelled, columns: Array) -> list[int]:
     sample = _sample(data)
     gains = lookup("infogain").estimator_class().learn(sample).scores_[columns] / entropy(sample.class_counts, base=2)
     strongest = np.argsort(-gains, kind="stable")[:_MOST_SUSPECTS]
-    return [int(columns[i]) for i in strongest if gains[i] > 0.7 and _score_alone(sample, columns[i]) >= DECIDES]
+    needed = {int(columns[i]): [score for share, score in _DECIDES if gains[i] > share] for i in strongest}
+    return [j for j, scores in needed.items() if scores and _score_alone(sample, j) >= min(scores)]
 
 
 def restates_label(data: Labelled, column: int) -> bool:

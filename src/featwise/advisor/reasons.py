@@ -52,8 +52,8 @@ def _race(advice: Advice, outcome: Outcome, wishes: Wishes) -> Iterator[str]:
         yield f"It {what} among those within one standard error of the best {field}."
     if outcome.recipe != outcome.single and members_of(outcome.recipe):
         yield f"The vote was clearly ahead of the best single recipe, {outcome.single}."
-    own = race.estimate(outcome.recipe).score
-    yield f"Its own cross-validated score is {own:.3f}; allowing for its having been chosen gives {advice.best.score:.3f}."
+    own, corrected = race.estimate(outcome.recipe).score, advice.best.score
+    yield f"Its own cross-validated score is {own:.3f}; allowing for its having been chosen gives {corrected:.3f}."
     if (plain := advice.no_reduction) is None or not advice.beats_chance:
         return
     if not reduces(outcome.recipe):
@@ -61,7 +61,8 @@ def _race(advice: Advice, outcome: Outcome, wishes: Wishes) -> Iterator[str]:
     elif plain.interval[0] > 0:
         yield f"Reduction helps: it gains {plain.gain:.3f} over the best recipe on all features, {plain.recipe}."
     else:
-        yield f"Reduction gains nothing clear ({plain.gain:+.3f}): {plain.recipe} on all features scores {plain.score:.3f}."
+        rival = f"{plain.recipe} on all features scores {plain.score:.3f}"
+        yield f"Reduction gains nothing clear ({plain.gain:+.3f}): {rival}."
 
 
 def warnings(advice: Advice, said: Consultation, suspects: dict[str, list[str]]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The commands, and how their errors reach the user."""
 
+import logging
 import os
 import sys
 import warnings
@@ -36,8 +37,19 @@ for place, (name, summary) in enumerate(COMMANDS.items()):
 app.register_install_completion_command()
 
 
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        terminal.note(record.getMessage())
+
+
+_NOTES = _Notes()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. Return 0 on success, 2 on bad input and 130 on Ctrl-C."""
+    log = logging.getLogger("featwise")
+    log.setLevel(logging.INFO)
+    log.addHandler(_NOTES)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Other libraries' warnings speak of code that the user did not write.
         warnings.simplefilter("default", FeatwiseWarning)

@@ -1,9 +1,11 @@
 """The one way in which kernels are compiled."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,3 +24,20 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         return cast(Function, compiled)
 
     return compile_
+
+
+class _Announcer(event.Listener):
+    """Logs, once, why a run is slow. Numba sends this event only for what its cache lacks."""
+
+    told = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.told and event.data["dispatcher"].py_func.__module__.startswith("featwise."):
+            self.told = True
+            logging.getLogger("featwise").info("Compiling for this machine, which takes some seconds the first time.")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -10,6 +10,8 @@ from featwise.arrays import Array
 from featwise.kernels.compile import kernel
 from featwise.kernels.lanes import LANES, add_product, below, larger, load, lowest_bit, repeat, smaller, store, subtract
 
+_RUN = 8
+
 
 def subset_neighbours(
     train: Array, test: Array, masks: Array, base: Array, k: int, steps: float
@@ -25,7 +27,7 @@ def subset_neighbours(
     changes = np.stack([columns, np.where(masks[subsets, columns], 1, -1)])
     starts = np.searchsorted(subsets, np.arange(len(masks) + 1))
     shape = len(masks), test.shape[1], k
-    rows, distances = np.zeros(shape, np.intp), np.full(shape, np.inf)
+    rows, distances = np.empty(shape, np.int32), np.empty(shape)
     shared = np.flatnonzero(base & ~afresh.all())
     _search(train, test, shared, afresh, starts, changes, steps, rows, distances)
     return rows, distances
@@ -44,29 +46,33 @@ def _search(
     distances: Array,
 ) -> None:
     n, n_test, k = train.shape[1], test.shape[1], rows.shape[2]
-    run = min(32, max(1, n // (4 * k)))
     zeros, shared, partial = np.zeros((n, LANES)), np.empty((n, LANES)), np.empty((n, LANES))
-    lows, bounds, scratch = np.empty(((n + run - 1) // run, LANES)), np.empty((k, LANES)), np.empty((3, LANES))
+    lows, bounds, scratch = np.empty((n // _RUN, LANES)), np.empty((k, LANES)), np.empty((3, LANES))
+    nothing, likely = np.zeros(n), np.empty(n + 1 + len(lows), np.intp)
     for first in range(0, n_test, LANES):
         under_base = zeros
         for column in base:
             _take_lanes(test, column, first, scratch)
-            _accumulate(under_base, train, column, scratch, 1.0, shared)
+            _accumulate(under_base, train[column], scratch, 1.0, shared)
             under_base = shared
         for m in range(len(afresh)):
-            sums, last = zeros if afresh[m] else under_base, starts[m + 1] - 1
-            for change in range(starts[m], last):
-                _take_lanes(test, changes[0, change], first, scratch)
-                _accumulate(sums, train, changes[0, change], scratch, float(changes[1, change]), partial)
-                sums = partial
-            column, sign = changes[0, last], float(changes[1, last])
-            _take_lanes(test, column, first, scratch)
-            _bound(sums, train, column, scratch, sign, run, lows, bounds)
+            sums, values = zeros if afresh[m] else under_base, nothing
+            for change in range(starts[m], starts[m + 1]):
+                column, sign = changes[0, change], changes[1, change]
+                _take_lanes(test, column, first, scratch)
+                if sign > 0 and change == starts[m + 1] - 1:  # The last column is added on the fly.
+                    values = train[column]
+                else:
+                    _accumulate(sums, train[column], scratch, float(sign), partial)
+                    store(scratch, 0, 0, repeat(0.0))
+                    sums = partial
+            _bound(sums, values, scratch, lows, bounds)
             for lane in range(LANES):
                 bound = bounds[k - 1, lane]
                 room = abs(bound) * 1e-15 + (2 / steps if steps else 1e-300)
                 scratch[1, lane] = bound + room if first + lane < n_test else -np.inf
-            _collect(sums, train, column, scratch, sign, run, lows, steps, rows[m, first:], distances[m, first:])
+            count = _shortlist(sums, values, scratch, lows, likely)
+            _collect(sums, values, scratch, likely[:count], steps, rows[m, first:], distances[m, first:])
 
 
 @kernel(inline="always")
@@ -76,74 +82,102 @@ def _take_lanes(test: Array, column: int, first: int, scratch: Array) -> None:
 
 
 @kernel()
-def _accumulate(sums: Array, train: Array, column: int, scratch: Array, sign: float, out: Array) -> None:
-    """Store ``sums`` plus or minus one column's squared differences to the test values in ``scratch[0]``."""
-    own, signed = load(scratch, 0, 0), add_product(repeat(0.0), load(scratch, 0, 0), repeat(sign))
-    for t in range(train.shape[1]):
-        value = train[column, t]
-        gap, signed_gap = subtract(own, repeat(value)), subtract(signed, repeat(sign * value))
-        store(out, t, 0, add_product(load(sums, t, 0), gap, signed_gap))
+def _accumulate(sums: Array, values: Array, scratch: Array, sign: float, out: Array) -> None:
+    """Store ``sums`` plus or minus the squared differences between ``values`` and the test values in ``scratch[0]``."""
+    own, zero, factor = load(scratch, 0, 0), repeat(0.0), repeat(sign)
+    for t in range(len(values)):
+        gap = subtract(own, repeat(values[t]))
+        store(out, t, 0, add_product(load(sums, t, 0), gap, add_product(zero, gap, factor)))
 
 
 @kernel()
-def _bound(
-    sums: Array, train: Array, column: int, scratch: Array, sign: float, run: int, lows: Array, bounds: Array
-) -> None:
-    """Store the least distance in each run of rows, and the least of those in order: they bound the neighbours'."""
-    own, n = load(scratch, 0, 0), train.shape[1]
+def _bound(sums: Array, values: Array, scratch: Array, lows: Array, bounds: Array) -> None:
+    """Store the least distance in each run of rows, and in ``bounds`` distances of as many distinct rows, ascending."""
+    own, low = load(scratch, 0, 0), repeat(np.inf)
+    runs_per_bound = 4 if len(lows) >= 32 * len(bounds) else 1
     for place in range(len(bounds)):
-        store(bounds, place, 0, repeat(np.inf))
-    for r in range(len(lows)):
-        low = repeat(np.inf)
-        for t in range(np.uint64(r * run), np.uint64(min(r * run + run, n))):
-            gap = subtract(own, repeat(train[column, t]))
-            signed_gap = gap if sign > 0 else subtract(repeat(0.0), gap)
-            low = smaller(low, add_product(load(sums, t, 0), gap, signed_gap))
-        store(lows, r, 0, low)
-        for place in range(len(bounds)):
-            held = load(bounds, place, 0)
-            store(bounds, place, 0, smaller(held, low))
-            low = larger(held, low)
+        store(bounds, place, 0, low)
+    for run in range(len(lows)):
+        least = repeat(np.inf)
+        for i in range(_RUN):
+            gap = subtract(own, repeat(values[np.uint64(run * _RUN + i)]))
+            least = smaller(least, add_product(load(sums, run * _RUN + i, 0), gap, gap))
+        store(lows, run, 0, least)
+        low = smaller(low, least)
+        if not (run + 1) & (runs_per_bound - 1):
+            for place in range(len(bounds)):
+                held = load(bounds, place, 0)
+                store(bounds, place, 0, smaller(held, low))
+                low = larger(held, low)
+            low = repeat(np.inf)
+
+
+@kernel()
+def _shortlist(sums: Array, values: Array, scratch: Array, lows: Array, likely: Array) -> int:
+    """List the rows that are below some lane's limit in ``scratch[1]``, and those after the last whole run.
+
+    Nothing here branches on the data, since the processor could not predict it. The runs wait at the list's end.
+    """
+    own, limits, n_runs, count = load(scratch, 0, 0), load(scratch, 1, 0), 0, 0
+    waiting = len(likely) - len(lows)
+    for run in range(len(lows)):
+        likely[np.uint64(waiting + n_runs)] = run
+        n_runs += below(load(lows, run, 0), limits) != 0
+    for place in range(waiting, waiting + n_runs):
+        start = likely[place] * _RUN
+        for t in range(start, start + _RUN):
+            gap = subtract(own, repeat(values[np.uint64(t)]))
+            likely[np.uint64(count)] = t
+            count += below(add_product(load(sums, t, 0), gap, gap), limits) != 0
+    for t in range(len(lows) * _RUN, len(values)):
+        likely[count] = t
+        count += 1
+    return count
 
 
 @kernel()
 def _collect(
-    sums: Array,
-    train: Array,
-    column: int,
-    scratch: Array,
-    sign: float,
-    run: int,
-    lows: Array,
-    steps: float,
-    rows: Array,
-    distances: Array,
+    sums: Array, values: Array, scratch: Array, likely: Array, steps: float, rows: Array, distances: Array
 ) -> None:
-    """Sort in the rows that are nearer than each lane's limit in ``scratch[1]``, which falls as they come."""
-    own, limits, n, last = load(scratch, 0, 0), load(scratch, 1, 0), train.shape[1], rows.shape[1] - 1
-    for r in range(len(lows)):
-        if not below(load(lows, r, 0), limits):
-            continue
-        for t in range(np.uint64(r * run), np.uint64(min(r * run + run, n))):
-            gap = subtract(own, repeat(train[column, t]))
-            measured = add_product(load(sums, t, 0), gap, gap if sign > 0 else subtract(repeat(0.0), gap))
-            lanes = below(measured, limits)
-            if not lanes:
-                continue
-            store(scratch, 2, 0, measured)
-            while lanes:
-                lane = lowest_bit(lanes)
-                lanes &= lanes - 1
-                distance, place = scratch[2, lane], last
-                while place > 0 and distance < _floor(distances[lane, place - 1], steps):
-                    distances[lane, place], rows[lane, place] = distances[lane, place - 1], rows[lane, place - 1]
-                    place -= 1
-                distances[lane, place], rows[lane, place] = distance, t
-                scratch[1, lane] = min(scratch[1, lane], _floor(distances[lane, last], steps))
-            limits = load(scratch, 1, 0)
+    """Sort in the rows that are nearer than each lane's limit, which falls as they come."""
+    own, limits, last = load(scratch, 0, 0), load(scratch, 1, 0), rows.shape[1] - 1
+    for lane in range(min(LANES, len(rows))):
+        for place in range(last + 1):
+            distances[lane, place], rows[lane, place] = np.inf, 0
+    for t in likely:
+        gap = subtract(own, repeat(values[t]))
+        measured = add_product(load(sums, t, 0), gap, gap)
+        lanes = below(measured, limits)
+        store(scratch, 2, 0, measured)
+        while lanes:
+            lane = lowest_bit(lanes)
+            lanes &= lanes - 1
+            distance, place = scratch[2, lane], last
+            while place > 0 and distance < _floor(distances[lane, place - 1], steps):
+                distances[lane, place], rows[lane, place] = distances[lane, place - 1], rows[lane, place - 1]
+                place -= 1
+            distances[lane, place], rows[lane, place] = distance, t
+            limit = _floor(distances[lane, last], steps)
+            if limit < scratch[1, lane]:
+                scratch[1, lane] = limit
+                limits = load(scratch, 1, 0)
 
 
 @kernel(inline="always")
 def _floor(distance: float, steps: float) -> float:
     """Return what a later row's distance must be below, to come before this one."""
     return float((np.rint(distance * steps) - 0.5) * (1 / steps)) if steps else distance
+
+
+@kernel()
+def tally(rows: Array, squared: Array, y: Array, weights: Array, by_place: Array, offset: float, out: Array) -> None:
+    """Add the votes of the first ``len(by_place)`` neighbours to ``out``, which is subsets × classes × test rows.
+
+    A vote is the row's weight times its place's. With a positive ``offset`` it is divided by the distance plus that.
+    """
+    for m in range(len(rows)):
+        for i in range(rows.shape[1]):
+            for place in range(len(by_place)):
+                row = rows[m, i, place]
+                vote = weights[row] * by_place[place]
+                out[m, y[row], i] += vote / (np.sqrt(squared[m, i, place]) + offset) if offset else vote

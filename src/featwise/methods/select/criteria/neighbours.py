@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.neighbors import KDTree, KNeighborsClassifier
 
 from featwise.arrays import Array
-from featwise.kernels.subset_neighbours import subset_neighbours
+from featwise.kernels.subset_neighbours import subset_neighbours, tally
 from featwise.methods.classify.knn import KNN
 from featwise.methods.select.criteria.shortcut import Shortcut, too_close
 from featwise.model.operations.neighbour_votes import TIE_BREAK
@@ -35,6 +35,9 @@ class NeighboursShortcut(Shortcut):
         self.by_distance = self.model.by_distance if self.own else self.model.weights == "distance"
         self.k = self.model.votes_.k if self.own else int(self.model.n_neighbors)
         self.usable = self.own or self.k < len(self.y)
+        self.votes = self.model.votes_.weights * self.factors[self.y] if self.own else np.ones(len(self.y))
+        self.by_place = 1 + self.own * TIE_BREAK * 0.5 ** np.arange(self.k)
+        self.offset = self.by_distance * (1e-3 if self.own else 1e-150)
         self.train, self.test = np.ascontiguousarray(self.train.T), np.ascontiguousarray(self.test.T)
         self.peaks = np.square(np.maximum(np.abs(self.train).max(axis=1), np.abs(self.test).max(axis=1)))
 
@@ -47,36 +50,28 @@ class NeighboursShortcut(Shortcut):
         train, test, peaks = self.train[columns], self.test[columns], self.peaks[columns]
         if self.own:
             rows, squared = subset_neighbours(train, test, masks, base, self.k, 1e9)
-            votes = self.model.votes_.weights[rows] * (1 + TIE_BREAK * 0.5 ** np.arange(self.k))
-            votes = votes / (np.sqrt(squared) + 1e-3) if self.by_distance else votes
             # Subtracting huge differences leaves errors as large as the 9 decimals to which distances are compared.
-            return self._tally(rows, votes), refit | ((base & ~masks) @ peaks > 1e4)
+            return self._tally(rows, squared), refit | ((base & ~masks) @ peaks > 1e4)
         rows, squared = subset_neighbours(train, test, masks, base, self.k + 1, 0.0)
-        slack = 1e-14 * ((masks | base) @ peaks)[:, None]
+        scores, slack = self._tally(rows, squared), 1e-14 * ((masks | base) @ peaks)[:, None]
         tied = ~(squared[:, :, -1] - squared[:, :, -2] > slack)
         if self.by_distance:
-            scores = self._tally(rows[:, :, :-1], 1 / np.sqrt(np.maximum(squared[:, :, :-1], 1e-300)))
             scores /= scores.sum(axis=1, keepdims=True)
             tied |= (squared[:, :, 0] <= slack) | too_close(scores, np.full(len(masks), 1e-6))
-        else:
-            scores = self._tally(rows[:, :, :-1], None)
         for m in np.flatnonzero(tied.any(axis=1) & ~refit).tolist():
-            scores[m][:, tied[m]] = self._ask(train[masks[m]].T, test[masks[m]].T[tied[m]]).T
+            scores[m][:, tied[m]] = self._ask(train[masks[m]].T, test[masks[m]].T[tied[m]])
         return scores, refit
 
-    def _tally(self, rows: Array, votes: Array | None) -> Array:
-        n_subsets, n_test, _ = rows.shape
-        size = len(self.classes) * n_test
-        cells = (self.y * n_test)[rows]
-        cells += (np.arange(n_subsets)[:, None] * size + np.arange(n_test))[:, :, None]
-        totals = np.bincount(cells.ravel(), None if votes is None else votes.ravel(), n_subsets * size)
-        return np.asarray(totals.reshape(n_subsets, -1, n_test) * self.factors[:, None])
+    def _tally(self, rows: Array, squared: Array) -> Array:
+        totals = np.zeros((len(rows), len(self.classes), rows.shape[1]))
+        tally(rows, squared, self.y, self.votes, self.by_place, self.offset, totals)
+        return totals
 
     def _ask(self, train: Array, test: Array) -> Array:
-        """Which of several equally distant rows scikit-learn takes depends on its tree, so only it can tell."""
+        """Which of several equally distant rows scikit-learn takes depends on its search, so only it can tell."""
         by_tree = self.model.algorithm == "auto" and train.shape[1] <= 15 and self.k < len(train) // 2
         if by_tree and not self.by_distance:  # The classifier's documented choice, without its overhead.
-            rows = KDTree(train, self.model.leaf_size).query(test, self.k, return_distance=False)
-            return np.asarray(self._tally(rows[None], None)[0].T)
+            distances, rows = KDTree(train, self.model.leaf_size).query(test, self.k)
+            return np.asarray(self._tally(rows[None].astype(np.int32), distances[None])[0])
         with config_context(skip_parameter_validation=True, assume_finite=True):
-            return np.asarray(clone(self.model).fit(train, self.y).predict_proba(test))
+            return np.asarray(clone(self.model).fit(train, self.y).predict_proba(test).T)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
@@ -60,7 +61,7 @@ class Split:
     """
 
     def __init__(self, model: Classifier, data: Labelled, fold: Fold, unit_of: Array) -> None:
-        self.model, self.owners = model, unit_of
+        self.model, self.owners, self._checked = model, unit_of, False
         self.train, self.test = data.rows(fold[0]), data.table.rows(fold[1])
         if not isinstance(model, Foreign):
             return
@@ -78,7 +79,15 @@ class Split:
     def fit(self, chosen: Array) -> tuple[Any, Table]:
         """Return the classifier fitted to the units in the mask ``chosen``, and the test rows that go with it."""
         columns = np.flatnonzero(chosen[self.owners])
-        return copy(self.model).learn(self.train.with_table(self.train.table.take(columns))), self.test.take(columns)
+        with config_context(skip_parameter_validation=self._checked):  # The parameters never change.
+            fitted = copy(self.model).learn(self.train.with_table(self._take(self.train.table, columns)))
+        self._checked = True
+        return fitted, self._take(self.test, columns)
+
+    def _take(self, table: Table, columns: Array) -> Table:
+        if isinstance(self.model, Foreign):  # It needs no names, and making them costs as much as a small fit.
+            return Table(table.values.take(columns, axis=1), Schema(len(columns)))
+        return table.take(columns)
 
 
 def predictions(fitted: Any, test: Table, scoring: Scoring) -> Array:

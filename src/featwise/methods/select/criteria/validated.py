@@ -1,10 +1,8 @@
 """The cross-validated score of any classifier, by fitting it to each subset."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
-from sklearn import config_context
 from sklearn.utils.parallel import Parallel, delayed
 
 from featwise.arrays import Array
@@ -42,7 +40,6 @@ class Validated(Criterion):
         self.block = 1 if self.workers == 1 else 16 * self.workers
         self.stores = len(folds) * len(data) * int(np.maximum(data.table.schema.levels, 1).sum()) <= STORED_CELLS
         self._splits = [Split(model, data, fold, unit_of) for fold in folds] if self.stores else []
-        self._checked = False
 
     def splits(self, units: Array) -> Callable[[int], Split]:
         """Return a function from a fold's number to its rows, with at least the columns of ``units``."""
@@ -70,7 +67,8 @@ class Validated(Criterion):
             results = [self.refit(subsets)]
         else:  # Processes take seconds to start, so they are used only when asked for.
             pool = Parallel(self.workers, prefer="threads" if self.n_jobs is None else "processes")
-            results = pool(delayed(self.refit)([subsets[i] for i in part]) for part in _shares(subsets, self.workers))
+            share = -(-len(subsets) // self.workers)
+            results = pool(delayed(self.refit)(subsets[i : i + share]) for i in range(0, len(subsets), share))
         self.failure = self.failure or next((error for _, error in results if error is not None), None)
         return np.concatenate([scores for scores, _ in results])
 
@@ -78,21 +76,11 @@ class Validated(Criterion):
         """Return the subsets' scores, and the first error."""
         scores, failure = np.full(len(subsets), np.nan), None
         for i, units in enumerate(subsets):
-            split = self.splits(units)
+            split, chosen = self.splits(units), mask_of(units, self.n_units)
             try:
-                outputs = [self._result(split(fold), fold, units) for fold in range(len(self.folds))]
+                with np.errstate(all="ignore"):  # A constant column makes some classifiers divide by 0.
+                    outputs = [fold_result(*split(f).fit(chosen), self.scoring, f) for f in range(len(self.folds))]
                 scores[i] = score_results(outputs, self.scoring)
             except Exception as error:
                 failure = failure or error
         return scores, failure
-
-    def _result(self, split: Split, fold: int, units: Array) -> Any:
-        # The parameters never change, so one check is enough. A constant column makes some classifiers divide by 0.
-        with config_context(skip_parameter_validation=self._checked), np.errstate(all="ignore"):
-            result = fold_result(*split.fit(mask_of(units, self.n_units)), self.scoring, fold)
-        self._checked = True
-        return result
-
-
-def _shares(items: Sequence[Any], workers: int) -> list[Array]:
-    return np.array_split(np.arange(len(items)), min(workers, len(items)))

@@ -121,9 +121,8 @@ def test_published_files(name, target, shape, counts):
 
 
 @pytest.mark.skipif(not WEKA.is_dir(), reason="Weka's examples are absent")
-@pytest.mark.parametrize("name", ["labor", "soybean", "credit-g", "glass", "ReutersCorn-test", "weather.numeric"])
-def test_wekas_examples_have_a_row_for_each_line_of_data(name):
-    path = WEKA / f"{name}.arff"
+@pytest.mark.parametrize("path", sorted(WEKA.glob("*.arff")), ids=lambda path: path.stem)
+def test_wekas_examples_have_a_row_for_each_line_of_data(path):
     header, _, rows = path.read_text("latin-1").lower().partition("\n@data")
     X, _ = read_table(path)
     assert len(X) == sum(bool(line.strip()) and line[0] != "%" for line in rows.split("\n"))

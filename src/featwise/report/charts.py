@@ -10,6 +10,7 @@ from featwise.advisor.advice import Advice
 from featwise.arrays import Array
 from featwise.report.predictions import Curve
 from featwise.report.projection import Projection
+from featwise.report.scores import entry
 from featwise.report.wording import metric_heading, score, short
 
 ACCENT, OPPOSITE, MUTED, FAINT, INK = "#1f66a8", "#d1600f", "#7b8794", "#cdd3da", "#1c2733"
@@ -20,6 +21,8 @@ _COLOURS = (ACCENT, OPPOSITE, "#0f9470", "#b8489a", "#c79a00", "#3fa9e0", "#6b4b
 _MARKERS = {"o": "●", "^": "▲", "s": "■", "D": "◆", "v": "▼"}
 _NAMED_CLASSES = 40
 _WEAKEST = 3
+_FEW_POINTS = 50
+_BOLD = {"markersize": 6.5, "alpha": 1, "markeredgewidth": 0.6, "markeredgecolor": "white"}
 
 
 class Key(NamedTuple):
@@ -32,16 +35,19 @@ class Key(NamedTuple):
 
 def draw_feature_counts(ax: Axes, advice: Advice) -> list[Key]:
     rungs = np.array([(c.n_features, c.score, *(c.interval or ())) for c in advice.feature_counts], float)
-    counts, scores, low, high = rungs.T
+    counts, scores, low, high = rungs[np.argsort(rungs[:, 0], kind="stable")].T
     # A log axis by hand spares the many minor ticks that matplotlib would make and then hide.
     x = np.log(np.maximum(counts, 1))
     ax.fill_between(x, low, high, color=ACCENT, alpha=0.14, linewidth=0)
     (line,) = ax.plot(x, scores, "o-", color=ACCENT, markersize=4.5)
-    keys = [Key("Score, with its 90% interval", "●", line)]
-    if advice.no_reduction:
-        level = ax.axhline(advice.no_reduction.score, color=MUTED, linestyle="--", linewidth=1)
-        keys.append(Key("Best recipe without reduction", "╌", level))
-    ax.set_xticks(x, [f"{count:,.0f}" for count in counts])
+    keys = [Key("Score and 90% interval", "●", line)]
+    # The leaders may have gone on to more rows, which alone would put them ahead.
+    plain = advice.no_reduction and entry(advice, advice.no_reduction.recipe)
+    if plain and plain.score is not None and plain.rows == advice.feature_counts[0].rows:
+        level = ax.axhline(plain.score, color=MUTED, linestyle="--", linewidth=1)
+        keys.append(Key("No reduction", "╌", level))
+    ticks = np.unique(np.maximum(counts, 1).round())  # A count is a mean over folds, so two may round alike.
+    ax.set_xticks(np.log(ticks), [f"{count:,.0f}" for count in ticks])
     ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     ax.set(xlabel="Number of features", ylabel=metric_heading(advice))
     return keys
@@ -54,11 +60,11 @@ def draw_classes(ax: Axes, found: Projection, labels: list[str]) -> list[Key]:
     largest_first = [c for c in np.argsort(-counts, kind="stable").tolist() if counts[c]]
     many, keys = len(labels) > len(_COLOURS), {}
     style: dict[str, Any] = {"linestyle": "none", "markeredgewidth": 0, "markersize": 5 if len(points) < 300 else 3.6}
+    style["alpha"] = 0.45 if many else 0.7
     for c in largest_first[:_NAMED_CLASSES]:  # The rare classes come last, and so lie on top.
         marker = list(_MARKERS)[(c + c // len(_COLOURS)) % len(_MARKERS)]
-        (dots,) = ax.plot(
-            *points[found.y == c].T, marker=marker, color=_colour(c), alpha=0.45 if many else 0.7, **style
-        )
+        rare = not many and counts[c] < min(_FEW_POINTS, counts.max() / 10)
+        (dots,) = ax.plot(*points[found.y == c].T, marker=marker, color=_colour(c), **style | (_BOLD if rare else {}))
         keys[c] = Key(labels[c], _MARKERS[marker], dots)
     if (rest := np.isin(found.y, largest_first[_NAMED_CLASSES:])).any():
         ax.plot(*points[rest].T, marker="o", color=FAINT, zorder=1, **style)
@@ -91,8 +97,8 @@ def _name_clouds(ax: Axes, points: Array, y: Array, labels: dict[int, str]) -> N
         room = [(np.abs(middle - at), ranges * (0.014 * (len(name) + length) + 0.01, 0.055)) for at, length in taken]
         if all((gap > needed).any() for gap, needed in room):
             taken.append((middle, len(name)))
-            box = {"facecolor": "white", "edgecolor": _colour(c), "linewidth": 0.7, "pad": 1.2, "alpha": 0.9}
-            ax.text(middle[0], middle[1], name, color=INK, size=9, ha="center", va="center", bbox=box, **AS_TEXT)
+            box = {"facecolor": "white", "edgecolor": _colour(c), "linewidth": 0.7, "pad": 1.2, "alpha": 1}
+            ax.text(middle[0], middle[1], name, color=INK, size=10, ha="center", va="center", bbox=box, **AS_TEXT)
 
 
 def draw_roc(ax: Axes, curves: list[Curve]) -> list[Key]:
@@ -126,7 +132,7 @@ def _draw_curves(
     if many:
         lines, sizes, _ = zip(*(shape for i, shape in enumerate(shapes) if i not in named), strict=True)
         joined = np.hstack([np.c_[line, [np.nan, np.nan]] for line in lines])
-        (drawn,) = ax.plot(*joined, color=FAINT, linewidth=0.7, zorder=1)
+        (drawn,) = ax.plot(*joined, color=FAINT, linewidth=0.7, drawstyle=style, zorder=1)
         keys.append(Key(f"{len(lines)} other classes (mean {area} {score(np.mean(sizes))})", "━", drawn))
     ticks, names = (0, 0.5, 1), ("0", "0.5", "1")
     ax.set_xticks(ticks, names)

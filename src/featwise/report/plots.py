@@ -36,7 +36,7 @@ def plot_candidates(advice: Advice, ax: Axes | None = None, *, top: int = 12) ->
     shown, ax = scores.leaders(advice, top), _axes(ax)
     for row, candidate in enumerate(shown):
         colour = ACCENT if candidate.recipe == advice.best.recipe else MUTED
-        filled = candidate.status in ("finished", "predicted")
+        filled = candidate.status in scores.COMPLETE
         ax.plot(np.array(candidate.interval), [row, row], color=colour)
         ax.plot(np.array([candidate.score]), [row], "o", color=colour, markerfacecolor=colour if filled else "white")
     _name_rows(ax, (candidate.recipe for candidate in shown))

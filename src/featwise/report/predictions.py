@@ -77,9 +77,10 @@ def confusion(advice: Advice) -> Confusion:
 
 def _mistakes(counts: sparse.coo_array, real: Array, labels: list[str]) -> list[Mistake]:
     wrong = np.flatnonzero((counts.row != counts.col) & (counts.data > 0))
-    commonest = wrong[np.argsort(-counts.data[wrong], kind="stable")[:_MISTAKES]]
-    cells = zip(counts.row[commonest], counts.col[commonest], counts.data[commonest], strict=True)
-    return [Mistake(labels[row], labels[column], count / real[row]) for row, column, count in cells]
+    shares = counts.data[wrong] / real[counts.row[wrong]]
+    worst = np.argsort(-shares, kind="stable")[:_MISTAKES]
+    cells = zip(counts.row[wrong[worst]], counts.col[wrong[worst]], shares[worst], strict=True)
+    return [Mistake(labels[row], labels[column], share) for row, column, share in cells]
 
 
 def curves(advice: Advice) -> list[Curve]:

@@ -40,13 +40,11 @@ def project(advice: Advice) -> Projection:
     roles = [step.entry.role for step in steps if step.key not in ("text", "terms")]
     if roles[-1:] == ["extract"]:
         table = seen.table.take(range(min(2, seen.table.schema.width)))
-        source = (
-            f"the {'first two features' if table.schema.width > 1 else 'one feature'} that {owner(advice)} extracts"
-        )
-    else:
-        table, how = _extracted(seen, evidence.seed)
-        source = f"{how} the {counted(seen.table.schema.width, 'feature')} on which {owner(advice)} classifies"
-    return Projection(table.dense(), seen.y, table.schema.names, source)
+        which = "first two features" if table.schema.width > 1 else "one feature"
+        return Projection(table.dense(), seen.y, table.schema.names, f"the {which} that {owner(advice)} extracts")
+    table, how = _extracted(seen, evidence.seed)
+    source = f"{how} the {counted(seen.table.schema.width, 'feature')} on which {owner(advice)} classifies"
+    return Projection(table.dense(), seen.y, ("Dimension 1", "Dimension 2")[: table.schema.width], source)
 
 
 def _extracted(data: Labelled, seed: int) -> tuple[Table, str]:

@@ -11,6 +11,9 @@ from featwise.advisor.search import reduces
 from featwise.errors import listed
 from featwise.recipes.recipe import Recipe
 
+COMPLETE = ("finished", "predicted")
+"""The statuses of the candidates whose scores can be set against the winner's."""
+
 
 class Benchmark(NamedTuple):
     """A score against which the advice is read, or the advice's own."""
@@ -30,7 +33,7 @@ class Scale:
     @classmethod
     def around(cls, entries: Iterable[Candidate | Benchmark]) -> "Scale":
         """Return a scale with round ends that holds every score and interval."""
-        values = np.array([v for entry in entries for v in (entry.score, *(entry.interval or ()))], float)
+        values = np.array([v for one in entries for v in (one.score, *(one.interval or ()))], float)
         values = values[np.isfinite(values)]
         step = 0.1 if np.ptp(values) > 0.25 else 0.01
         low, high = np.floor(values.min() / step + 1e-9) * step, np.ceil(values.max() / step - 1e-9) * step
@@ -50,6 +53,10 @@ def benchmarks(advice: Advice) -> list[Benchmark]:
     return [*found, Benchmark("Chance", advice.chance)]
 
 
+def entry(advice: Advice, recipe: str) -> Candidate:
+    return next(candidate for candidate in advice.candidates if candidate.recipe == recipe)
+
+
 def tags(advice: Advice) -> dict[str, str]:
     """Return what is special about each recipe that is shown wherever it ranks."""
     plain = {advice.no_reduction.recipe: "best without reduction"} if advice.no_reduction else {}
@@ -57,6 +64,7 @@ def tags(advice: Advice) -> dict[str, str]:
 
 
 def leaders(advice: Advice, most: int) -> list[Candidate]:
-    """Return the first candidates that have a score, and the tagged ones."""
+    """Return the first candidates that have a score, those that went the whole way ahead, and the tagged ones."""
     scored, tagged = [candidate for candidate in advice.candidates if candidate.score is not None], tags(advice)
+    scored.sort(key=lambda candidate: candidate.status not in COMPLETE)
     return [candidate for place, candidate in enumerate(scored) if place < most or candidate.recipe in tagged]

@@ -7,6 +7,7 @@ from featwise.advisor.advice import Advice, Candidate
 from featwise.advisor.search import reduces
 from featwise.evaluation.metrics import Metric
 from featwise.recipes.recipe import Recipe
+from featwise.report.scores import COMPLETE, entry
 
 _METRICS = {
     "balanced_accuracy": (
@@ -22,6 +23,7 @@ _METRICS = {
     "sensitivity": ("sensitivity", "the share of the positive rows that are found"),
     "specificity": ("specificity", "the share of the negative rows that raise no alarm"),
 }
+_FEW_ROWS = 30
 MEASURE_KINDS = {
     "simple": "Size",
     "statistical": "Shape",
@@ -59,7 +61,7 @@ def short(text: object, most: int = 60) -> str:
 
 
 def counted(count: float, noun: str, plural: str = "") -> str:
-    return f"{count:,.0f} {noun if round(count) == 1 else plural or noun + 's'}"
+    return f"{count:,.0f}\N{NO-BREAK SPACE}{noun if round(count) == 1 else plural or noun + 's'}"
 
 
 def score(value: float) -> str:
@@ -100,19 +102,32 @@ def reduction(advice: Advice) -> str:
     if not reduces(Recipe.parse(advice.best.recipe)):
         return "Selecting or extracting features did not help."
     low, high = plain.interval
-    verdict = "helps" if low > 0 else "costs a little" if high < 0 else "makes no clear difference"
+    verdict = "helps" if low > 0 else "costs some of the score" if high < 0 else "makes no clear difference"
     return (
-        f"Against no reduction, which scores {score(plain.score)}, it {verdict}: "
-        f"the gain is {plain.gain:+z.3f} ({low:+z.3f} to {high:+z.3f})."
+        f"Reduction {verdict}: the best recipe without it scores {score(plain.score)}, "
+        f"so the gain is {plain.gain:+z.3f} ({low:+z.3f} to {high:+z.3f})."
     )
 
 
-def standing(candidate: Candidate) -> str:
-    """Say why a candidate's score is not on a par with those of the finishers."""
-    if candidate.status in ("finished", "predicted"):
+def reasons_besides_rules(advice: Advice) -> list[str]:
+    """Return the reasons that do not quote a rule, for a page on which the rules have a list of their own."""
+    return [reason for reason in advice.reasons if not any(rule.statement in reason for rule in advice.rules)]
+
+
+def small_classes(advice: Advice) -> list[str]:
+    sizes = sorted(advice.data.classes.items(), key=lambda item: item[1])
+    return [f"{short(label, 30)} ({counted(rows, 'row')})" for label, rows in sizes if rows < _FEW_ROWS]
+
+
+def standing(candidate: Candidate, advice: Advice) -> str:
+    """Say how a candidate's score falls short of being comparable with the winner's."""
+    if candidate.status in COMPLETE:
         return ""
     if candidate.status == "failed":
         return f"failed: {candidate.error}"
     if not candidate.folds:
         return "not run"
-    return f"{candidate.status} after {counted(candidate.folds, 'fold')} of {counted(candidate.rows, 'row')}"
+    winner = entry(advice, advice.best.recipe)
+    rows = [counted(candidate.rows, "row")] * (candidate.rows != winner.rows)
+    folds = [counted(candidate.folds, "fold")] * (candidate.folds != winner.folds)
+    return ", ".join(rows + folds) or candidate.status

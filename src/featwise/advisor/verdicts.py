@@ -1,5 +1,6 @@
 """What one or several methods make of each feature: the work behind ``featwise rank``."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,11 +8,13 @@ import numpy as np
 from sklearn.pipeline import make_pipeline
 
 from featwise.arrays import Array
-from featwise.errors import InputError
+from featwise.errors import InputError, listed, warn
 from featwise.methods.score.cells import Cells, in_classes
 from featwise.methods.score.counts import Counts
+from featwise.methods.score.merging import sum_parts
 from featwise.methods.score.ranker import Ranker
 from featwise.methods.score.target import Target, table_and_target
+from featwise.methods.score.univariate import Univariate
 from featwise.methods.select.stability import selection_frequency
 from featwise.methods.selector import Selector
 from featwise.methods.training import learn_steps
@@ -19,6 +22,8 @@ from featwise.model.operations.bins import interval_names
 from featwise.recipes.build import estimators
 from featwise.recipes.recipe import Recipe
 from featwise.table import Labelled, Table
+from featwise.table.parts import Parted
+from featwise.table.sampling import describe
 
 
 @dataclass(frozen=True)
@@ -26,11 +31,12 @@ class Verdict:
     """One method's figures, each with a value per column: NaN where an earlier step dropped the column.
 
     ``selected`` is always there. A ranker adds ``rank`` and ``score``, a test ``p_value`` and ``adjusted_p_value``, a
-    stepwise filter ``order``, and resampling ``frequency``.
+    stepwise filter ``order``, and resampling ``frequency``. ``rows`` counts those that the method was given.
     """
 
     method: str
     figures: dict[str, Array]
+    rows: int
 
     @property
     def places(self) -> Array:
@@ -38,8 +44,10 @@ class Verdict:
         return self.figures.get("rank", self.figures.get("order", ~self.figures["selected"]))
 
 
-def default_method(data: Labelled) -> tuple[str, str]:
+def default_method(data: Labelled, *, in_parts: bool = False) -> tuple[str, str]:
     """Return the ranker that suits a table, and why. None of them is misled by outliers or by many levels."""
+    if in_parts:
+        return "su", "symmetrical uncertainty, whose counts add up over the files"
     if not data.n_classes:
         return "spearman", "rank correlation, since the target is continuous"
     if data.table.schema.categories or data.table.is_sparse:
@@ -47,16 +55,41 @@ def default_method(data: Labelled) -> tuple[str, str]:
     return "auc", "the area under the ROC curve, since every feature is a number"
 
 
-def judge(data: Labelled, text: str, resamples: int = 0, seed: int = 0, n_jobs: int | None = None) -> Verdict:
-    """Fit a recipe that ends in a ranker or a selector."""
-    recipe = Recipe.parse(text)
+def judge_parts(
+    parted: Parted, texts: Sequence[str], resamples: int = 0, seed: int = 0, n_jobs: int | None = None
+) -> list[Verdict]:
+    """Score all the rows, in one pass, by the rankers whose sums add up. The other recipes get the sample."""
+    sample, recipes = parted.sample, [Recipe.parse(text) for text in texts]
+    built = {recipe: _steps(sample, recipe, seed, n_jobs) for recipe in recipes}
+    rankers = {recipe: steps[0] for recipe, steps in built.items() if len(steps) == 1 and _merges(steps[0])}
+    if sampled := [recipe for recipe in built if recipe not in rankers]:
+        warn(f"{listed(sampled)} cannot be added up over the files. Those results come from {describe(parted)}.")
+    verdicts = {recipe: judge(sample, str(recipe), resamples, seed, n_jobs) for recipe in sampled}
+    summed = sum_parts(list(rankers.values()), parted, list(map(str, rankers))) if rankers else []
+    for (recipe, ranker), sums in zip(rankers.items(), summed, strict=True):
+        figures = _figures(ranker.learn(sums)) | _frequency(sample, recipe, resamples, seed, n_jobs)
+        verdicts[recipe] = Verdict(str(recipe), figures, parted.rows)
+    return [verdicts[recipe] for recipe in built]
+
+
+def _merges(step: Any) -> bool:
+    return isinstance(step, Univariate) and step.merges and step.categorical_features == "from_dtype"
+
+
+def _steps(data: Labelled, recipe: Recipe, seed: int, n_jobs: int | None) -> list[Any]:
     steps = estimators(recipe, seed, n_jobs)
     if not steps or not isinstance(steps[-1], Selector):
         raise InputError(f"{recipe} does not rank or select features. `featwise methods` lists those that do.")
     if not data.n_classes and any(step.target == "classes" for step in steps):
         raise InputError(f"The target looks continuous, and {recipe} needs classes. Try spearman, anova or mrmr.")
-    y = data.classes[data.y] if data.n_classes else data.y
-    rows = steps[0].read(data.table, y, data.weights)
+    return steps
+
+
+def judge(data: Labelled, text: str, resamples: int = 0, seed: int = 0, n_jobs: int | None = None) -> Verdict:
+    """Fit a recipe that ends in a ranker or a selector."""
+    recipe = Recipe.parse(text)
+    steps = _steps(data, recipe, seed, n_jobs)
+    rows = steps[0].read(data.table, _labels(data), data.weights)
     rows = learn_steps(make_pipeline(*steps[:-1]), rows)[1] if len(steps) > 1 else rows
     before, after = data.table.schema, rows.table.schema
     if len(steps) > 1 and not set(after.names) <= set(before.names):
@@ -66,11 +99,19 @@ def judge(data: Labelled, text: str, resamples: int = 0, seed: int = 0, n_jobs: 
         for name, values in figures.items():
             figures[name] = np.full(before.width, False if name == "selected" else np.nan)
             figures[name][before.find(after.names)] = values
-    if resamples:
-        options: dict[str, Any] = {"sample_weight": data.weights, "random_state": seed, "n_jobs": n_jobs}
-        fresh = make_pipeline(*estimators(recipe, seed, n_jobs))
-        figures["frequency"] = selection_frequency(fresh, data.table, y, resamples, **options).to_numpy()
-    return Verdict(str(recipe), figures)
+    return Verdict(str(recipe), figures | _frequency(data, recipe, resamples, seed, n_jobs), len(data))
+
+
+def _labels(data: Labelled) -> Array:
+    return data.classes[data.y] if data.n_classes else data.y
+
+
+def _frequency(data: Labelled, recipe: Recipe, resamples: int, seed: int, n_jobs: int | None) -> dict[str, Array]:
+    if not resamples:
+        return {}
+    options: dict[str, Any] = {"sample_weight": data.weights, "random_state": seed, "n_jobs": n_jobs}
+    fresh = make_pipeline(*estimators(recipe, seed, n_jobs))
+    return {"frequency": selection_frequency(fresh, data.table, _labels(data), resamples, **options).to_numpy()}
 
 
 def _figures(fitted: Selector) -> dict[str, Array]:

@@ -1,7 +1,11 @@
 """``featwise rank``."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
@@ -14,6 +18,7 @@ from featwise.errors import InputError, listed, warn
 if TYPE_CHECKING:
     from featwise.advisor.verdicts import Verdict
     from featwise.table import Labelled
+    from featwise.table.parts import Runner
 
 Names = Annotated[Sequence[str], Parameter(negative_iterable="", show_default=False)]
 _SHOWN = 30
@@ -30,13 +35,14 @@ def rank(
     keep: Names = (),
     json: Json = False,
     jobs: Jobs = None,
+    scheduler: str | None = None,
     seed: Seed = 0,
     reading: Reading | None = None,
 ) -> None:
     """Rank a table's features, by one method or several side by side.
 
     A ranker shows each feature's score, and a subset selector whether it keeps the feature. The first method sets the
-    order. Identifiers are flagged and listed last.
+    order. Identifiers are flagged and listed last. FILE may be a folder of Parquet files that is larger than memory.
 
     Example: featwise rank churn.csv --target Churn -m infogain -m relieff -m "mrmr(k=5)"
 
@@ -52,34 +58,74 @@ def rank(
         Also show how often each feature is chosen on this many random halves of the rows.
     keep
         Rank this column even if it looks like an identifier. May be repeated.
+    scheduler
+        Address of a Dask scheduler whose workers read a folder's files.
     """
-    from featwise.advisor.verdicts import class_shares, default_method, judge
+    from featwise.advisor.verdicts import class_shares, default_method, judge, judge_parts
     from featwise.methods.base import check_number
     from featwise.table import labelled
+    from featwise.table.sampling import describe
 
     check_number("--top", top or 0, 0)
     check_number("--resamples", resamples, 0)
-    dataset = read_all(file, reading or Reading())
-    whole = labelled(dataset.table, dataset.y, dataset.weights, continuous=True)
-    details = [class_shares(whole, j) for j in whole.table.schema.find(detail).tolist()]
-    data, left_out = _without_identifiers(whole, keep)
-    if not method:
-        key, reason = default_method(data)
-        warn(f"Ranked by {key}: {reason} (--method).")
-        method = [key]
-    verdicts = [judge(data, text, resamples, seed, jobs) for text in dict.fromkeys(method)]
+    with _runner(file, scheduler, jobs) as run:
+        dataset = read_all(file, reading or Reading(), run=run)
+        parted = getattr(dataset, "parted", None)
+        whole = parted.sample if parted else labelled(dataset.table, dataset.y, dataset.weights, continuous=True)
+        details = [class_shares(whole, j) for j in whole.table.schema.find(detail).tolist()]
+        data, left_out = _without_identifiers(whole, keep)
+        parted = None if parted is None or parted.in_memory else replace(parted, sample=data)
+        if not method:
+            key, reason = default_method(data, in_parts=parted is not None)
+            warn(f"Ranked by {key}: {reason} (--method).")
+            method = [key]
+        if parted is None:
+            verdicts = [judge(data, text, resamples, seed, jobs) for text in dict.fromkeys(method)]
+        else:
+            verdicts = judge_parts(parted, method, resamples, seed, jobs)
+            if details or resamples:
+                warn(f"--detail and --resamples use {describe(parted)}.")
     count = (None if json else _SHOWN) if top is None else top or None
     features = _features(data.table.schema.names, verdicts, count)
     if json:
-        summary = {"rows": len(data), "features": data.table.schema.width, "target": dataset.y.name}
+        summary = {
+            "rows": parted.rows if parted else len(data),
+            "features": data.table.schema.width,
+            "target": dataset.y.name,
+        }
         summary["left_out"] = left_out
         features += [{"name": name, "flag": reason, "results": {}} for name, reason in left_out.items()]
-        methods = [{"method": verdict.method, "selected": _kept(data, verdict)} for verdict in verdicts]
+        methods = [{"method": v.method, "rows": v.rows, "selected": _kept(data, v)} for v in verdicts]
         terminal.show_json({"data": summary, "methods": methods, "features": features, "details": details})
         return
     _show(data, verdicts, features, left_out)
     for shares in details:
         _show_shares(shares, count)
+
+
+@contextmanager
+def _runner(file: str, scheduler: str | None, jobs: int | None) -> Iterator["Runner | None"]:
+    """Yield what reads a folder's files: this process's threads, or a Dask cluster."""
+    if not Path(file).is_dir():
+        if scheduler is not None:
+            warn("--scheduler serves a folder of Parquet files. One file is ranked here.")
+        yield None
+    elif scheduler is None:
+        from featwise.files.folder import in_threads
+
+        yield partial(in_threads, n_jobs=jobs)
+    else:
+        from featwise.table.dask_frames import on_dask
+        from featwise.trials.workers import workers_for
+
+        with workers_for(jobs, scheduler):  # It checks that Dask, the scheduler and some workers are there.
+            from distributed import Client, KilledWorker
+
+            try:
+                with Client(scheduler, set_as_default=False) as client:
+                    yield partial(on_dask, scheduler=client)
+            except KilledWorker as error:
+                raise InputError("A file ended every worker that read it. Give the workers more memory.") from error
 
 
 def _without_identifiers(data: "Labelled", keep: Sequence[str]) -> tuple["Labelled", dict[str, str]]:

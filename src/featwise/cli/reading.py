@@ -1,6 +1,7 @@
 """The flags that say how to read a file, and the one call that does."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
@@ -11,6 +12,7 @@ from featwise.files.options import Dialect, Options
 if TYPE_CHECKING:
     from featwise.files.read import Dataset
     from featwise.table import Table
+    from featwise.table.parts import Runner
 
 _FLAGS = Parameter(name="*", group=Group("Reading the file", sort_key=1), negative_iterable="", show_default=False)
 
@@ -42,14 +44,22 @@ def read(file: str, reading: Reading, *, labels: bool = True) -> tuple["Table", 
     return data.table, data.y
 
 
-def read_all(file: str, reading: Reading, *, labels: bool = True, whole: bool = False) -> "Dataset":
+def read_all(
+    file: str, reading: Reading, *, labels: bool = True, whole: bool = False, run: "Runner | None" = None
+) -> "Dataset":
     """Do as :func:`read`, but also return the row weights and the names of the ignored columns.
 
     With ``whole=True`` rows without a label stay, and the cells of a dense file also come as they are written.
+    Otherwise a folder of Parquet files gives a sample of its labelled rows, read by ``run``.
     """
     from featwise.files.read import read_dataset
 
-    data = read_dataset(file, reading, labels=labels, whole=whole)
+    if labels and not whole and file and Path(file).is_dir():
+        from featwise.files.folder import read_folder
+
+        data: Dataset = read_folder(file, reading, run)
+    else:
+        data = read_dataset(file, reading, labels=labels, whole=whole)
     if reading.target is None and data.y is not None:
         place = "last" if data.y.name == data.columns[-1] else "first"
         warn(f"The target is the {place} column, {data.y.name} (--target).")

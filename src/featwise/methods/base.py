@@ -10,10 +10,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from featwise.arrays import Array
-from featwise.errors import InputError, unknown
+from featwise.errors import InputError, unknown, warn
 from featwise.model.operation import Operation
 from featwise.table import Labelled, Schema, Table, as_table, conform, labelled
-from featwise.table.frames import like
+from featwise.table.dask_frames import read_frame
+from featwise.table.frames import is_dask, like
+from featwise.table.parts import Parted
+from featwise.table.sampling import describe
 
 Class = TypeVar("Class")
 
@@ -39,7 +42,9 @@ class TableEstimator(BaseEstimator):
         return self.learn(self.read(X, y))
 
     def read(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Labelled:
-        """Validate the arguments of ``fit``."""
+        """Validate the arguments of ``fit``. Of a Dask DataFrame this returns a sample."""
+        if is_dask(X):
+            return self._sample_of(self._read_parts(X, y, sample_weight, groups))
         table = as_table(X, self.categorical_features)
         if self.target == "none":
             return labelled(table, None, sample_weight, groups)
@@ -48,6 +53,19 @@ class TableEstimator(BaseEstimator):
         if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
             y = column_or_1d(y, warn=True)
         return labelled(table, y, sample_weight, groups, continuous=self.target == "any")
+
+    def _read_parts(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Parted:
+        if sample_weight is not None or groups is not None:
+            raise InputError("Weights and groups need a table in memory. Call compute() on the Dask DataFrame.")
+        parted = read_frame(X, y, self.categorical_features)
+        if self.target == "classes" and not parted.sample.n_classes:
+            raise InputError(f"The target looks continuous, and {type(self).__name__} needs classes.")
+        return parted
+
+    def _sample_of(self, parted: Parted) -> Labelled:
+        if not parted.in_memory:
+            warn(f"{type(self).__name__} learns from {describe(parted)}.")
+        return parted.sample
 
     def learn(self, data: Labelled) -> Self:
         """Fit on rows that are already validated."""

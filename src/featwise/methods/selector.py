@@ -14,7 +14,8 @@ from featwise.methods.base import Method, check_number, estimator
 from featwise.model.operation import Operation, mask_of
 from featwise.model.operations.structure import TakeColumns
 from featwise.table import Labelled, Schema, Table
-from featwise.table.build import take_like
+from featwise.table.build import locate, take_like
+from featwise.table.frames import is_dask
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,10 @@ class Selector(Method, SelectorMixin):
         if isinstance(X, Table):
             return self.operation_.apply(self._conform(X))
         columns = np.flatnonzero(self._get_support_mask())
+        if is_dask(X):
+            return X.iloc[
+                :, locate(tuple(map(str, X.columns)), X.shape[1], self.schema_, type(self).__name__, columns).tolist()
+            ]
         return take_like(X, self.schema_, type(self).__name__, columns)
 
     def __sklearn_tags__(self) -> Any:

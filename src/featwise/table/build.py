@@ -37,12 +37,12 @@ def as_table(X: Any, categorical_features: Any = "from_dtype") -> Table:
         source = to_pandas(source)
     matrix = _numeric_matrix(source)
     if matrix is not None and not len(declared):
-        return _finite(Table(_floats(matrix), schema))
+        return without_infinity(Table(_floats(matrix), schema))
     if matrix is not None:
         source = matrix if isinstance(matrix, np.ndarray) else Table(matrix, schema).dense()
         if len(set(declared.tolist())) == schema.width and (small := cells.small_codes(source)):
             return Table(small[0], replace(schema, categories=dict(enumerate(small[1]))))
-    return _finite(_infer_columns(pd.DataFrame(source, copy=False), schema, set(declared.tolist())))
+    return without_infinity(_infer_columns(pd.DataFrame(source, copy=False), schema, set(declared.tolist())))
 
 
 def conform(X: Any, schema: Schema, owner: str, columns: Array | None = None) -> Table:
@@ -60,7 +60,7 @@ def conform(X: Any, schema: Schema, owner: str, columns: Array | None = None) ->
     wanted = schema if columns is None else schema.take(columns)
     matrix = _numeric_matrix(source)
     if matrix is not None and not wanted.categories and not wanted.dates:
-        return _finite(Table(_floats(matrix), wanted))
+        return without_infinity(Table(_floats(matrix), wanted))
     if not isinstance(source, np.ndarray | pd.DataFrame):
         source = Table(source, wanted).dense()
     values = np.empty(source.shape, order="F")
@@ -70,7 +70,7 @@ def conform(X: Any, schema: Schema, owner: str, columns: Array | None = None) ->
             values[:, j], categories[j] = cells.codes_of(column, wanted.categories[j])
         else:
             values[:, j] = (cells.days_of if j in wanted.dates else cells.numbers_of)(column, wanted.names[j])
-    return _finite(Table(values, replace(wanted, categories=categories)))
+    return without_infinity(Table(values, replace(wanted, categories=categories)))
 
 
 def take_like(X: Any, schema: Schema, owner: str, columns: Array) -> Any:
@@ -172,7 +172,7 @@ def _infer_columns(frame: Any, schema: Schema, declared: set[int]) -> Table:
     return Table(values, replace(schema, categories=categories, text=frozenset(text), dates=frozenset(dates)))
 
 
-def _finite(table: Table) -> Table:
+def without_infinity(table: Table) -> Table:
     """Turn infinite cells into missing ones, with a warning."""
     if not table.has_missing:
         return table

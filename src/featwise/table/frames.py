@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from featwise.errors import InputError
 from featwise.table.cells import SECONDS_PER_DAY
 from featwise.table.table import Table
 
@@ -21,11 +22,18 @@ def unwrap(X: Any) -> tuple[Any, list[Any] | None]:
             matrix = matrix.copy()
             matrix.sum_duplicates()
         return matrix, None
+    if is_dask(X):
+        raise InputError("This needs a table in memory. Call compute() on the Dask DataFrame, or on a sample of it.")
     if (frame := _other_frame(X)) is not None:
         numeric = all(dtype.is_float() or dtype.is_integer() for dtype in set(frame.schema.dtypes()))
         return frame.to_numpy() if numeric and frame.columns else frame.to_pandas(), frame.columns
     array = np.asarray(X)
     return np.asarray(X, object) if array.dtype.kind in "US" else array, None
+
+
+def is_dask(X: Any) -> bool:
+    """Tell a Dask DataFrame or Series, without importing Dask."""
+    return hasattr(type(X), "map_partitions") and hasattr(type(X), "to_delayed")
 
 
 def to_pandas(table: Table, index: Any = None) -> Any:

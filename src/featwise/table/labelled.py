@@ -69,7 +69,7 @@ def labelled(table: Table, y: Any, weights: Any = None, groups: Any = None, *, c
     numeric = classes.dtype.kind in "iuf"
     if absent := np.count_nonzero(codes < 0) or (numeric and np.count_nonzero(np.isinf(classes)[codes])):
         raise InputError(f"The target is NaN, infinite or missing in {absent:,} of {n:,} rows. Drop those rows.")
-    if numeric and _looks_continuous(classes.astype(float), np.bincount(codes)):
+    if numeric and looks_continuous(classes.astype(float), np.bincount(codes)):
         if continuous:
             return Labelled(table, classes.astype(np.float64)[codes], **extras)
         raise InputError(
@@ -106,7 +106,7 @@ def _classes(column: Any) -> tuple[Array, Array]:
     return np.append(np.argsort(order), -1)[codes], classes[order]
 
 
-def _looks_continuous(values: Array, counts: Array) -> bool:
+def looks_continuous(values: Array, counts: Array) -> bool:
     """Tell measurements from numbered classes, which are few, or else well and evenly filled."""
     thin = counts.mean() < 5
     if (values != np.round(values)).any():

@@ -15,13 +15,14 @@ from featwise.methods.score.explained import Explained
 from featwise.methods.score.moments import CoMoments
 from featwise.methods.score.target import Target
 from featwise.methods.score.univariate import Scored
-from featwise.methods.score.variance import VarianceRanker
+from featwise.methods.score.variance import Sums, VarianceRanker
 
 
 @estimator
 class LineRanker(VarianceRanker):
     """Two classes count as 0 and 1. More have no order, so they are taken as groups, as nominal levels are."""
 
+    merges: ClassVar[bool] = True
     _n_further: ClassVar[int] = 2
 
     def _measure(self, share: Array) -> Array:
@@ -30,12 +31,16 @@ class LineRanker(VarianceRanker):
     def _scored(self, fit: Explained) -> Scored:
         return self._measure(fit.share), *fit.test, np.nan, np.nan
 
-    def _numeric(self, values: Matrix, target: Target) -> Scored:
+    def _numeric_sums(self, values: Matrix, target: Target) -> Sums:
         if target.n_classes > 2:
-            return super()._numeric(values, target)
-        moments = CoMoments.of(values, target.y.astype(np.float64), target.weights)
-        fit, slopes = Explained.by_line(moments), ratio(moments.products, moments.x.within)
-        return self._measure(fit.share), *fit.test, slopes, moments.y.means[0] - slopes * moments.x.means[0]
+            return super()._numeric_sums(values, target)
+        return CoMoments.of(values, target.y.astype(np.float64), target.weights)
+
+    def _from_sums(self, sums: Sums) -> Scored:
+        if not isinstance(sums, CoMoments):
+            return super()._from_sums(sums)
+        fit, slopes = Explained.by_line(sums), ratio(sums.products, sums.x.within)
+        return self._measure(fit.share), *fit.test, slopes, sums.y.means[0] - slopes * sums.x.means[0]
 
     def _line(self) -> Array:
         check_is_fitted(self)
@@ -107,6 +112,7 @@ class Spearman(Pearson):
     [-1.0]
     """
 
+    merges: ClassVar[bool] = False
     _block_cells: ClassVar[int] = SORTED_CELLS
 
     def _response(self, y: Array, weights: Array) -> Array:

@@ -1,15 +1,22 @@
 """Rankers on the contingency table of a column and the classes."""
 
 from dataclasses import KW_ONLY
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
 
 from featwise.arrays import Array, Matrix
 from featwise.methods.base import check_choice, estimator
+from featwise.methods.score.blocks import map_columns
 from featwise.methods.score.cells import Cells, check_bins, in_classes
 from featwise.methods.score.counts import MISSING, Association, Counts
+from featwise.methods.score.merging import Summariser
 from featwise.methods.score.significance import Test
 from featwise.methods.score.target import Target
 from featwise.methods.score.univariate import Scored, Univariate
-from featwise.table import Table
+from featwise.model.operations.bins import Bins
+from featwise.table import Labelled, Table
 
 
 @estimator
@@ -31,6 +38,8 @@ class ContingencyRanker(Univariate):
     bins: int | str = "mdl"
     missing: str = "spread"
 
+    merges: ClassVar[bool] = True
+
     def _measure(self, tables: Association) -> Array:
         raise NotImplementedError
 
@@ -41,17 +50,56 @@ class ContingencyRanker(Univariate):
 
     def _numeric(self, values: Matrix, target: Target) -> Scored:
         cells = Cells.of(values, target)
-        counts = cells.counts(cells.marks(target, self.bins))
-        return self._scored(counts, cells.counts(cells.quantile_marks(target.n_bins)) if self.bins == "mdl" else counts)
+        return self._from_sums(tuple(map(cells.counts, self._marks(cells, target))))
 
     def _nominal(self, codes: Array, levels: Array, target: Target) -> Scored:
-        counts = Counts.of(codes, levels, target)
-        return self._scored(counts, counts)
+        return self._from_sums((Counts.of(codes, levels, target),))
 
-    def _scored(self, scored: Counts, tested: Counts) -> Scored:
+    def _marks(self, cells: Cells, target: Target) -> list[Array]:
+        """Return the cuts that are scored and, if they are others, those that are tested."""
+        marks = cells.marks(target, self.bins)
+        return [marks, cells.quantile_marks(target.n_bins)] if self.bins == "mdl" else [marks]
+
+    def summariser(self, sample: Table, target: Target) -> Summariser:
+        classes = self._prepare(sample, target)
+        tops = (
+            None
+            if target.n_classes
+            else np.array([target.y[classes.y <= k].max() for k in range(classes.n_classes - 1)])
+        )
+        if sample.schema.categories:
+            return partial(_counts, [], tops)
+
+        def cut(values: Matrix) -> list[tuple[Array, Array]]:
+            cells = Cells.of(values, classes)
+            return [cells.cuts(marks) for marks in self._marks(cells, classes)]
+
+        blocks = [cuts for _, cuts in map_columns(sample, classes.n_classes, cut, lambda *_: [], self.n_jobs)]
+        return partial(_counts, [_bins(cuts) for cuts in zip(*blocks, strict=True)], tops)
+
+    def cuts_numbers(self, sample: Labelled) -> bool:
+        return self.continuous_target or not sample.n_classes or not sample.table.schema.nominal.all()
+
+    def _from_sums(self, sums: tuple[Counts, ...]) -> Scored:
+        scored, tested = sums[0], sums[-1]
         # Cells that were spread are no evidence.
         test = Test.of_independence(tested.association("drop" if self.missing == "spread" else self.missing))
         return self._measure(scored.association(self.missing)), *test
+
+
+def _bins(blocks: tuple[tuple[Array, Array], ...]) -> Bins:
+    """Join the blocks' cuts, given as ``Cells.cuts`` does."""
+    sizes = np.concatenate([np.diff(starts) for _, starts in blocks])
+    return Bins(np.arange(len(sizes)), sizes, np.concatenate([points for points, _ in blocks]))
+
+
+def _counts(binnings: list[Bins], tops: Array | None, table: Table, target: Target) -> tuple[Counts, ...]:
+    """Count numbers once for each binning, or else levels. ``tops`` end the bins of a continuous target."""
+    if tops is not None:
+        target = Target(np.searchsorted(tops, target.y), len(tops) + 1, target.weights)
+    if not binnings:
+        return (Counts.of(table.values, table.schema.levels, target),)
+    return tuple(Counts.of(bins.compute(table), bins.sizes + 1, target) for bins in binnings)
 
 
 @estimator

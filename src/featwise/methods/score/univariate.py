@@ -1,7 +1,7 @@
 """What every ranker that looks at one column at a time shares."""
 
 from dataclasses import KW_ONLY
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -10,10 +10,12 @@ from featwise.arrays import Array, Matrix
 from featwise.errors import InputError
 from featwise.methods.base import TakesWeights, check_number, estimator
 from featwise.methods.score.blocks import SORTED_CELLS, assemble, map_columns
+from featwise.methods.score.merging import Summariser, Summed, sum_parts
 from featwise.methods.score.ranker import Ranker
 from featwise.methods.score.significance import Significance, Test
 from featwise.methods.score.target import Target, table_and_target
 from featwise.table import Labelled, Table
+from featwise.table.frames import is_dask
 
 Scored = tuple[Any, ...]
 """A block's scores, then the parts of their ``Test``, then any further figures."""
@@ -42,6 +44,8 @@ class Univariate(TakesWeights, Ranker):
     n_jobs: int | None = None
 
     target: ClassVar[Literal["none", "classes", "any"]] = "any"
+    merges: ClassVar[bool] = False
+    """Whether the scores follow from sums over the rows. If so, the class has ``summariser`` and ``_from_sums``."""
     _block_cells: ClassVar[int] = SORTED_CELLS
     _n_further: ClassVar[int] = 0
     _useless: ClassVar[float] = 0.0
@@ -57,6 +61,27 @@ class Univariate(TakesWeights, Ranker):
         check_is_fitted(self)
         return self._significance.adjusted
 
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learn from the rows of ``X`` and their labels ``y``. A whole weight counts as that many rows.
+
+        ``X`` may be a Dask DataFrame of any size, with ``y`` a Dask Series or the name of a column.
+        """
+        if not (self.merges and is_dask(X)):
+            return super().fit(X, y, sample_weight)
+        parted = self._read_parts(X, y, sample_weight)
+        return self.learn(parted.sample if parted.in_memory else sum_parts([self], parted, [type(self).__name__])[0])
+
+    def summariser(self, sample: Table, target: Target) -> Summariser:
+        """Return the function that sums up rows like the sample's, whose columns are all numeric or all nominal."""
+        raise NotImplementedError
+
+    def cuts_numbers(self, sample: Labelled) -> bool:
+        """Tell whether the sums depend on intervals that come from the sample."""
+        return False
+
+    def _from_sums(self, sums: Any) -> Scored:
+        raise NotImplementedError
+
     def _prepare(self, table: Table, target: Target) -> Target:
         """Check the parameters, and return the target as the two methods below take it."""
         return target
@@ -67,15 +92,22 @@ class Univariate(TakesWeights, Ranker):
     def _nominal(self, codes: Array, levels: Array, target: Target) -> Scored:
         raise NotImplementedError
 
-    def _score(self, data: Labelled) -> Array:
+    def table_and_target(self, data: Labelled) -> tuple[Table, Target]:
+        """Return the rows that count, and the target as the parameters define it."""
         check_number("alpha", self.alpha, 0, 1)
         table, target = table_and_target(data)
         if self.continuous_target and target.n_classes:
             if data.classes.dtype.kind not in "biuf":
                 raise InputError("continuous_target needs a target of numbers, and this one is text.")
             target = Target(data.classes[target.y].astype(np.float64), 0, target.weights)
+        return table, target
+
+    def _by_blocks(self, data: Labelled) -> list[tuple[Array, Scored]]:
+        if isinstance(data, Summed):
+            return [(columns, self._from_sums(sums)) for columns, sums in data.sums]
+        table, target = self.table_and_target(data)
         target = self._prepare(table, target)
-        parts = map_columns(
+        return map_columns(
             table,
             target.n_classes,
             lambda values: self._numeric(values, target),
@@ -83,7 +115,9 @@ class Univariate(TakesWeights, Ranker):
             self.n_jobs,
             self._block_cells,
         )
-        figures = assemble(parts, 5 + self._n_further, table.schema.width)
+
+    def _score(self, data: Labelled) -> Array:
+        figures = assemble(self._by_blocks(data), 5 + self._n_further, data.table.schema.width)
         self._significance, self._further = Significance(Test(*figures[1:5])), figures[5:]
         return np.asarray(np.maximum(figures[0], self._useless))
 

@@ -9,10 +9,15 @@ from featwise.methods.base import estimator
 from featwise.methods.score.blocks import STREAMED_CELLS
 from featwise.methods.score.counts import Counts, ratio
 from featwise.methods.score.explained import Explained
+from featwise.methods.score.merging import Summariser
 from featwise.methods.score.moments import CoMoments, Moments
 from featwise.methods.score.significance import Test
 from featwise.methods.score.target import Target
 from featwise.methods.score.univariate import Scored, Univariate
+from featwise.table import Table
+
+Sums = Moments | CoMoments | Counts | tuple[Moments, ...]
+"""Numbers by class, numbers with measurements, levels by class, or measurements by each column's levels."""
 
 
 @estimator
@@ -36,22 +41,43 @@ class VarianceRanker(Univariate):
         return y
 
     def _numeric(self, values: Matrix, target: Target) -> Scored:
-        if not target.n_classes:
-            return self._scored(Explained.by_line(CoMoments.of(values, target.y, target.weights)))
-        moments = Moments.of(values, target.y, target.n_classes, target.weights)
-        return self._by_groups(moments, Explained.by_classes(moments))
+        return self._from_sums(self._numeric_sums(values, target))
 
     def _nominal(self, codes: Array, levels: Array, target: Target) -> Scored:
+        return self._from_sums(self._nominal_sums(codes, levels, target))
+
+    def summariser(self, sample: Table, target: Target) -> Summariser:
+        return self._sums
+
+    def _sums(self, table: Table, target: Target) -> Sums:
+        if table.schema.categories:
+            return self._nominal_sums(table.values, table.schema.levels, target)
+        return self._numeric_sums(table.values, target)
+
+    def _numeric_sums(self, values: Matrix, target: Target) -> Sums:
+        if not target.n_classes:
+            return CoMoments.of(values, target.y, target.weights)
+        return Moments.of(values, target.y, target.n_classes, target.weights)
+
+    def _nominal_sums(self, codes: Array, levels: Array, target: Target) -> Sums:
         if target.n_classes:
-            return self._scored(Explained.by_table(Counts.of(codes, levels, target).association()))
+            return Counts.of(codes, levels, target)
         columns = []
         for column, n_levels in zip(codes.T, levels.tolist(), strict=True):
             known = column < n_levels
             weights = target.weights[known]
             response = self._response(target.y[known], weights)
-            moments = Moments.of(response[:, None], column[known].astype(np.intp), max(n_levels, 1), weights)
-            columns.append(np.hstack(self._by_groups(moments, Explained.by_levels(moments))))
-        return tuple(np.array(columns).T)
+            columns.append(Moments.of(response[:, None], column[known].astype(np.intp), max(n_levels, 1), weights))
+        return tuple(columns)
+
+    def _from_sums(self, sums: Sums) -> Scored:
+        if isinstance(sums, CoMoments):
+            return self._scored(Explained.by_line(sums))
+        if isinstance(sums, Moments):
+            return self._by_groups(sums, Explained.by_classes(sums))
+        if isinstance(sums, Counts):
+            return self._scored(Explained.by_table(sums.association()))
+        return tuple(np.array([np.hstack(self._by_groups(column, Explained.by_levels(column))) for column in sums]).T)
 
 
 @estimator
@@ -65,6 +91,8 @@ class ANOVA(VarianceRanker):
     >>> ANOVA().fit(*load_iris(return_X_y=True)).scores_.round().tolist()
     [119.0, 49.0, 1180.0, 960.0]
     """
+
+    merges: ClassVar[bool] = True
 
     def _scored(self, fit: Explained) -> Scored:
         return fit.f, *fit.test
@@ -84,6 +112,8 @@ class BWRatio(VarianceRanker):
     [1.6, 0.7, 16.1, 13.1]
     """
 
+    merges: ClassVar[bool] = True
+
     def _scored(self, fit: Explained) -> Scored:
         return fit.odds, *fit.test
 
@@ -102,6 +132,8 @@ class TTest(VarianceRanker):
     >>> TTest(1).fit(*load_breast_cancer(return_X_y=True, as_frame=True)).get_feature_names_out().tolist()
     ['worst concave points']
     """
+
+    merges: ClassVar[bool] = True
 
     def _scored(self, fit: Explained) -> Scored:
         return np.sqrt(fit.f), *fit.test

@@ -1,0 +1,156 @@
+"""A folder of Parquet files with the same columns, read as one table in parts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from featwise.arrays import Array
+from featwise.errors import InputError, listed, warn
+from featwise.files.columns import find_column
+from featwise.files.options import Options
+from featwise.files.parquet import Parquet
+from featwise.files.placing import Origin
+from featwise.files.read import Dataset, read_dataset
+from featwise.files.reread import reread
+from featwise.kernels.threads import imap
+from featwise.table import Schema, Table, conform
+from featwise.table.build import without_infinity
+from featwise.table.parts import Parted, Parts, Runner, added
+from featwise.table.sampling import describe, draw
+
+_SUFFIXES = (".parquet", ".parq", ".pq")
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+_PANDAS_INDEX = ("__index_level_0__", "__null_dask_index__")
+_BATCH_CELLS = 1 << 20
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Folder(Dataset):
+    """A folder's sample, with the way to all its rows."""
+
+    parted: Parted
+
+
+def in_threads(function: Callable[..., Any], calls: Sequence[tuple[Any, ...]], n_jobs: int | None = None) -> Any:
+    """Be a ``Runner`` in this process."""
+    return added(imap(lambda arguments: function(*arguments), calls, n_jobs))
+
+
+def read_folder(path: str, options: Options, run: Runner | None = None) -> Folder:
+    """Read a stratified sample of the rows, as one file of them would be read.
+
+    A caller that gives ``run`` goes on to use all the rows, and says itself what comes from the sample.
+    """
+    root = Path(path).resolve()
+    files = _files(root)
+    if not files:
+        raise InputError(f"{path} is a folder with no Parquet files. Give the name of a file, or of a folder of them.")
+    with _naming(files[0]):
+        first, stored = Parquet(files[0]), pq.read_schema(files[0])
+    keys = [key for key in _keys(root, files[0]) if key not in first.names]
+    names = [*(name for name in first.names if name not in _PANDAS_INDEX), *keys]
+    target = names[-1 if options.target is None else find_column(options.target, names, "target")]
+    reader = _Files(root, files[0].name, names, keys, target, options)
+    drawn = draw(Parts(files, reader, run or in_threads), len(names))
+    with TemporaryDirectory() as scratch:
+        coded = [*keys, *(field.name for field in stored if pa.types.is_dictionary(field.type))]
+        pq.write_table(_joined(drawn.pieces, coded), sample := Path(scratch, "sample.parquet"), compression="none")
+        drawn.pieces.clear()
+        data = read_dataset(sample, replace(options, target=target), whole=True)
+    parted = drawn.parted(data.table, data.y, target)
+    if run is None and not parted.in_memory:
+        warn(f"The results come from {describe(parted)}.")
+    y = data.y.dropna().reset_index(drop=True)
+    y = y.astype(np.int64) if y.dtype == "Int64" else y
+    return Folder(parted.sample.table, y, parted.sample.weights, data.ignored, data.origin, parted=parted)
+
+
+@dataclass(frozen=True, eq=False)
+class _Files:
+    """Reads files with the columns ``names``. Those among them in ``keys`` come from folder names, as ``year=2024``."""
+
+    root: Path
+    first: str
+    names: list[str]
+    keys: list[str]
+    target: str
+    options: Options
+
+    def labels(self, part: Path) -> Iterator[Any]:
+        return (batch[self.target].to_pandas() for batch in self._batches(part, [self.target]))
+
+    def pick(self, part: Path, choose: Callable[[Any], Array]) -> list[Any]:
+        return [batch.filter(choose(batch[self.target].to_pandas())) for batch in self._batches(part, self.names)]
+
+    def tables(self, part: Path, schema: Schema, used: Array) -> Iterator[Table]:
+        wanted = schema.take(used)
+        keyed = np.isin(wanted.names, self.keys)
+        with _naming(part):
+            if not pq.read_metadata(part).num_rows:
+                return
+            for table, _ in reread(part, schema, used[~keyed], self.options, Origin(), ()):
+                yield without_infinity(self._with_keys(part, table, wanted, keyed) if keyed.any() else table)
+
+    def _with_keys(self, part: Path, table: Table, wanted: Schema, keyed: Array) -> Table:
+        row = conform(pd.DataFrame([_keys(self.root, part)]), wanted, "the folder", np.flatnonzero(keyed))
+        both = table.join(Table(np.repeat(row.values, len(table), axis=0), row.schema))
+        return both.take(both.schema.find(wanted.names))
+
+    def _batches(self, part: Path, columns: list[str]) -> Iterator[Any]:
+        with _naming(part):
+            file, keys = pq.ParquetFile(part, pre_buffer=False, buffer_size=1 << 16), _keys(self.root, part)
+            if absent := sorted(set(self.names) - {*file.schema_arrow.names, *keys}):
+                raise InputError(f"It lacks {listed(absent)}, which {self.first} has. Give all files the same columns.")
+            stored = [name for name in columns if name not in self.keys]
+            for batch in file.iter_batches(max(100, _BATCH_CELLS // len(columns)), columns=stored):
+                cells = {
+                    name: pa.repeat(pa.scalar(keys[name], pa.string()), len(batch))
+                    if name in self.keys
+                    else batch[name]
+                    for name in columns
+                }
+                yield pa.table({name: _decoded(column) for name, column in cells.items()})
+
+
+def _files(root: Path) -> list[Path]:
+    found = (file for file in root.rglob("*") if file.suffix.lower() in _SUFFIXES and file.is_file())
+    return sorted(file for file in found if not any(name[0] in "._" for name in file.relative_to(root).parts))
+
+
+def _keys(root: Path, file: Path) -> dict[str, str | None]:
+    pairs = (name.split("=", 1) for name in file.relative_to(root).parts[:-1] if "=" in name)
+    return {unquote(key): None if value == _NO_VALUE else unquote(value) for key, value in pairs}
+
+
+def _decoded(column: Any) -> Any:
+    return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
+
+
+def _joined(pieces: list[Any], coded: list[str]) -> Any:
+    try:
+        table = pa.concat_tables(pieces, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise InputError(f"The files give a column different types. Save them alike. ({error})") from error
+    names = table.column_names
+    return pa.table([pc.dictionary_encode(table[name]) if name in coded else table[name] for name in names], names)
+
+
+@contextmanager
+def _naming(file: Path) -> Iterator[None]:
+    """Say which of the files is at fault."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from error
+    except (pa.ArrowInvalid, OSError) as error:
+        raise InputError(f"{file} cannot be read as Parquet: {str(error).splitlines()[0][:200]}") from error

@@ -211,3 +211,10 @@ def test_auto_is_not_misled_by_a_useless_column_far_below_zero():
     ranker = fw.MultiSURF().fit(frame.iloc[:, :-1], frame["target"])
     assert -ranker.scores_.min() > ranker.scores_.max()
     assert set(ranker.get_feature_names_out()) == {"A0", "A1", "B0", "B1", "Correlated"}
+
+
+@pytest.mark.parametrize("name", ["ReliefF", "TuRF", "MultiSURF"])
+def test_auto_drops_useless_columns_that_score_above_zero(name):
+    X, y = base_table()
+    assert fw.ReliefF().fit(X, y).scores_.min() > 0
+    assert chosen(getattr(fw, name)(), X, y) == [2, 4]

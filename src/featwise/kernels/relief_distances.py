@@ -28,6 +28,8 @@ GRID = 2**4 * 3**2 * 5**2 * 7 * 11 * 13 * 17
 """What 1 becomes when scaled numbers are rounded to integers. Counts with a range that divides it stay exact."""
 _STRETCH = 64
 """Columns summed in one go: no more than uint32 can hold."""
+_SWEEP = 32
+"""Rows measured against one panel before the next, so that it stays in the nearest cache."""
 
 
 @kernel(inline="always")
@@ -49,30 +51,34 @@ def numeric_distances(
     distance, at two operations a cell in place of three.
     """
     lanes, one = LINE // numbers.itemsize, unit / unit
-    panels = np.empty((len(block) // lanes * width, lanes), numbers.dtype)
+    room = np.empty(len(block) * width + lanes, numbers.dtype)
+    skip = -np.int64(room.ctypes.data) % LINE // numbers.itemsize  # A load across two lines costs double.
+    panels = room[skip : skip + len(block) * width].reshape(len(block) // lanes * width, lanes)
     _panels(numbers, width, block, panels)
     own = np.empty((1, len(block)))
     for b in range(len(block)):
         own[0, b] = offsets[block[b]]
-    for j in range(0, len(out), 4):
-        row = first + j
-        for b in range(0, len(block), LANES):
-            for step in range(4):
-                store(out, j + step, b, add(load(own, 0, b), repeat(offsets[row + step])))
+    for top in range(0, len(out), _SWEEP):
+        bottom = min(top + _SWEEP, len(out))
+        for j in range(top, bottom):
+            for b in range(0, len(block), LANES):
+                store(out, j, b, add(load(own, 0, b), repeat(offsets[first + j])))
         for panel in range(len(block) // lanes):
-            for start in range(0, width, _STRETCH):
-                s0 = s1 = s2 = s3 = zero_line(numbers)
-                # Unsigned, so that Numba adds no test for a negative index.
-                for f in range(np.uint64(start), np.uint64(min(start + _STRETCH, width))):
-                    cells = load_line(panels, panel * width + np.int64(f), 0)
-                    s0 = add_larger(s0, cells, numbers[row, f], one)
-                    s1 = add_larger(s1, cells, numbers[row + 1, f], one)
-                    s2 = add_larger(s2, cells, numbers[row + 2, f], one)
-                    s3 = add_larger(s3, cells, numbers[row + 3, f], one)
-                add_to(out, j, panel * lanes, unit, s0)
-                add_to(out, j + 1, panel * lanes, unit, s1)
-                add_to(out, j + 2, panel * lanes, unit, s2)
-                add_to(out, j + 3, panel * lanes, unit, s3)
+            for j in range(top, bottom, 4):
+                row = first + j
+                for start in range(0, width, _STRETCH):
+                    s0 = s1 = s2 = s3 = zero_line(numbers)
+                    # Unsigned, so that Numba adds no test for a negative index.
+                    for f in range(np.uint64(start), np.uint64(min(start + _STRETCH, width))):
+                        cells = load_line(panels, panel * width + np.int64(f), 0)
+                        s0 = add_larger(s0, cells, numbers[row, f], one)
+                        s1 = add_larger(s1, cells, numbers[row + 1, f], one)
+                        s2 = add_larger(s2, cells, numbers[row + 2, f], one)
+                        s3 = add_larger(s3, cells, numbers[row + 3, f], one)
+                    add_to(out, j, panel * lanes, unit, s0)
+                    add_to(out, j + 1, panel * lanes, unit, s1)
+                    add_to(out, j + 2, panel * lanes, unit, s2)
+                    add_to(out, j + 3, panel * lanes, unit, s3)
 
 
 @kernel()

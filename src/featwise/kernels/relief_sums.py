@@ -10,14 +10,19 @@ from featwise.kernels.lanes import LANES, add_product, add_to, larger, load, low
 
 _BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(float)
 """Each byte's bits as a vector."""
+WIDE = 4 * LANES
+"""Columns whose sums are held in registers together."""
 _QUEUE = 512
 """Pairs added in one go, so that the sums stay in registers while the pairs' rows stay in the cache."""
 
 
 @kernel()
-def list_pairs(block: Array, table: Array, chosen: Array, first: int, pairs: Array, weights: Array, uses: Array) -> Any:
+def list_pairs(
+    block: Array, table: Array, chosen: Array, first: int, twins: bool, pairs: Array, weights: Array, uses: Array
+) -> Any:
     """List the chosen pairs and their weights from row ``first`` on, and add each weight to both rows in ``uses``.
 
+    With ``twins``, each two pairs share their second row; one of weight 0 fills up where needed.
     Return how many were listed, and the row at which to go on, if ``pairs`` filled up before the end.
     """
     count, j = 0, first
@@ -29,32 +34,43 @@ def list_pairs(block: Array, table: Array, chosen: Array, first: int, pairs: Arr
             uses[block[b]] += table[j, b]
             uses[j] += table[j, b]
             count += 1
+        if twins and count & 1:
+            pairs[count, 0], pairs[count, 1], weights[count] = j, j, 0.0
+            count += 1
         j += 1
     return count, j
 
 
 @kernel()
 def add_maxima(numbers: Array, pairs: Array, weights: Array, sums: Array) -> None:
-    """Add each pair's weighted ``max(a, b)`` to ``sums[0]``. The number of columns is a multiple of eight."""
-    wide = numbers.shape[1] // (4 * LANES) * (4 * LANES)
+    """Add each pair's weighted ``max(a, b)`` to ``sums[0]``. The number of columns is a multiple of eight.
+
+    From ``WIDE`` columns on, the pairs must come as twins, whose shared row is loaded once: loads limit the speed.
+    """
+    wide = numbers.shape[1] // WIDE * WIDE
     for start in range(0, len(weights), _QUEUE):
-        # Unsigned, so that Numba adds no test for a negative index.
-        queue = range(np.uint64(start), np.uint64(min(start + _QUEUE, len(weights))))
-        for f in range(0, wide, 4 * LANES):
+        stop = min(start + _QUEUE, len(weights))
+        for f in range(0, wide, WIDE):
             s0 = s1 = s2 = s3 = repeat(0.0)
-            for pair in queue:
-                i, j, weight = pairs[pair, 0], pairs[pair, 1], repeat(weights[pair])
-                s0 = add_product(s0, weight, larger(load(numbers, i, f), load(numbers, j, f)))
-                s1 = add_product(s1, weight, larger(load(numbers, i, f + 8), load(numbers, j, f + 8)))
-                s2 = add_product(s2, weight, larger(load(numbers, i, f + 16), load(numbers, j, f + 16)))
-                s3 = add_product(s3, weight, larger(load(numbers, i, f + 24), load(numbers, j, f + 24)))
+            for twin in range(np.uint64(start // 2), np.uint64(stop // 2)):
+                j = pairs[twin + twin, 1]
+                t0, t1 = load(numbers, j, f), load(numbers, j, f + 8)
+                t2, t3 = load(numbers, j, f + 16), load(numbers, j, f + 24)
+                for step in range(2):
+                    pair = twin + twin + np.uint64(step)
+                    i, weight = pairs[pair, 0], repeat(weights[pair])
+                    s0 = add_product(s0, weight, larger(load(numbers, i, f), t0))
+                    s1 = add_product(s1, weight, larger(load(numbers, i, f + 8), t1))
+                    s2 = add_product(s2, weight, larger(load(numbers, i, f + 16), t2))
+                    s3 = add_product(s3, weight, larger(load(numbers, i, f + 24), t3))
             add_to(sums, 0, f, 1.0, s0)
             add_to(sums, 0, f + 8, 1.0, s1)
             add_to(sums, 0, f + 16, 1.0, s2)
             add_to(sums, 0, f + 24, 1.0, s3)
         for f in range(wide, numbers.shape[1], LANES):
             total = repeat(0.0)
-            for pair in queue:
+            # Unsigned, so that Numba adds no test for a negative index.
+            for pair in range(np.uint64(start), np.uint64(stop)):
                 highest = larger(load(numbers, pairs[pair, 0], f), load(numbers, pairs[pair, 1], f))
                 total = add_product(total, repeat(weights[pair]), highest)
             add_to(sums, 0, f, 1.0, total)

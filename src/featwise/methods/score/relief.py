@@ -12,15 +12,8 @@ from featwise.methods.score.ranker import Ranker
 from featwise.methods.score.relief_scores import Neighbourhoods
 from featwise.table import Labelled
 
-
-def above_noise(scores: Array) -> Array:
-    """Return the mask of the scores that exceed the spread of the negative ones.
-
-    Their spread, not their depth: in a narrow table all useless columns score well below zero, since they are the
-    only ones in which a row's nearest hits can differ.
-    """
-    negative = scores[scores < 0]
-    return np.asarray(scores > (np.ptp(negative) if len(negative) else 0))
+_SPILL = 0.15
+"""The share of the best score that useless columns often reach when the nearest rows of other classes are far away."""
 
 
 @estimator
@@ -29,7 +22,7 @@ class NeighbourRanker(Ranker):
 
     _: KW_ONLY
     n_samples: Any = "auto"
-    random_state: Any = 0
+    random_state: int | None = 0
     n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None, *, row_weights: Any = None) -> Self:
@@ -49,7 +42,17 @@ class NeighbourRanker(Ranker):
         return scores
 
     def _relevant(self) -> Array:
-        return above_noise(self.scores_)
+        return self._above_noise(self.scores_)
+
+    def _above_noise(self, scores: Array) -> Array:
+        """Return the mask of the scores that exceed the spread of the negative ones, and what spills from the best.
+
+        Their spread, not their depth: in a narrow table all useless columns may score well below zero, since they are
+        the only ones in which a row's nearest hits can differ. MultiSURF takes no far rows, so nothing spills.
+        """
+        negative = scores[scores < 0]
+        spill = 0 if self._neighbour_count() is None else _SPILL * scores.max()
+        return np.asarray(scores > max(spill, np.ptp(negative) if len(negative) else 0))
 
     def _score_columns(self, data: Labelled, values: Array, levels: Array, count: int = 0) -> tuple[Array, int]:
         """Return the scores and the number of rows scored, which is ``count`` if given, or else by ``n_samples``."""
@@ -86,7 +89,8 @@ class ReliefF(NeighbourRanker):
     Parameters
     ----------
     n_features_to_select : int, (least, most), "auto" or "all"
-        ``"auto"`` keeps the columns whose scores exceed the spread of the negative scores, which are noise.
+        ``"auto"`` keeps the columns whose scores exceed the spread of the negative scores, which are noise, and 15 % of
+        the best score.
     n_neighbors : int
         Neighbours in each class. A smaller class supplies what it has.
     n_samples : int, "auto" or "all"

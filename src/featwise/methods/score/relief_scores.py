@@ -8,7 +8,7 @@ from featwise.arrays import Array
 from featwise.kernels.relief_neighbours import choose_near, choose_nearest
 from featwise.kernels.threads import imap
 from featwise.methods.score import relief_symmetry as symmetry
-from featwise.methods.score.relief_space import BLOCK, Space
+from featwise.methods.score.relief_space import BLOCK, Space, aligned
 
 _MOST_WORK = 4.5e11
 """Cells compared, past which a sample of rows is scored in place of all."""
@@ -81,7 +81,7 @@ class Neighbourhoods:
         choose = self._chooser(blocks, votes, len(rows), exact, doubts, n_jobs)
 
         def add_blocks(start: int) -> Array:
-            table, chosen = np.empty((space.height, size)), np.empty(len(self), np.int64)
+            table, chosen = aligned(space.height, size), np.empty(len(self), np.int64)
             sums = space.new_sums()
             for i in range(start, min(start + step, len(blocks))):
                 choose(i, table, chosen)

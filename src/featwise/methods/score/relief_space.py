@@ -7,7 +7,7 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.kernels.lanes import LANES, LINE
 from featwise.kernels.relief_distances import GRID, add_nominal_distances, numeric_distances, pack_planes
-from featwise.kernels.relief_sums import add_maxima, add_mismatches, list_pairs
+from featwise.kernels.relief_sums import WIDE, add_maxima, add_mismatches, list_pairs
 from featwise.kernels.threads import imap, map_blocks
 
 BLOCK = 4 * LANES
@@ -38,9 +38,10 @@ class Space:
         self.n_rows, self.n_columns = len(rows), len(levels)
         self.height = _round_up(len(rows), BLOCK)
         known = values if len(rows) == len(values) else values[rows]
-        extremes = imap(lambda extreme: extreme.reduce(known), (np.fmin, np.fmax, np.maximum), self.n_jobs)
-        low, high, highest_or_nan = np.array(list(extremes), float)
-        gappy = np.isnan(highest_or_nan)
+        extremes = imap(lambda extreme: extreme.reduce(known), (np.fmin, np.maximum), self.n_jobs)
+        low, high = np.array(list(extremes), float)
+        if (gappy := np.isnan(high)).any():
+            high = np.fmax.reduce(known).astype(float)
         useful = (low < high) | (gappy & (low == high))
         self.numeric = np.flatnonzero(useful & (levels == 0))
         self._scale(values, rows, low[self.numeric], high[self.numeric], gappy[self.numeric])
@@ -141,7 +142,7 @@ class Space:
         maxima, mismatches, uses = self._split(sums)
         pairs, weights, row = np.empty((_PAIRS_AT_ONCE, 2), np.int64), np.empty(_PAIRS_AT_ONCE), 0
         while row < self.n_rows:
-            count, row = list_pairs(block, table, chosen, row, pairs, weights, uses)
+            count, row = list_pairs(block, table, chosen, row, self.numbers.shape[1] >= WIDE, pairs, weights, uses)
             if len(self.numeric):
                 add_maxima(self.numbers, pairs, weights[:count], maxima)
             if len(self.nominal):
@@ -169,14 +170,19 @@ def _round_up(count: int, step: int) -> int:
     return -(-count // step) * step
 
 
+def aligned(height: int, width: int, dtype: type = np.float64, *, zeros: bool = False) -> Array:
+    """Return a matrix that begins where a line of the processor's cache does."""
+    cells: Array = (np.zeros if zeros else np.empty)(height * width + LINE, dtype)
+    start = -cells.ctypes.data % LINE // cells.itemsize
+    return cells[start : start + height * width].reshape(height, width)
+
+
 def _padded(height: int, width: int, dtype: type) -> Array:
-    """Return zeros whose rows are whole vectors, and begin where a line of the processor's cache does."""
+    """Return zeros whose rows are whole, aligned vectors."""
     width = _round_up(width, LANES)
     if width and width % 128 == 0:  # Rows a large power of two apart would compete for the same few lines.
         width += LANES
-    cells: Array = np.zeros(height * width + LINE, dtype)
-    start = -cells.ctypes.data % LINE // cells.itemsize
-    return cells[start : start + height * width].reshape(height, width)
+    return aligned(height, width, dtype, zeros=True)
 
 
 def _cells(values: Array, rows: Array, columns: Array) -> Array:

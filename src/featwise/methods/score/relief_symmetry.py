@@ -11,7 +11,7 @@ from featwise.arrays import Array
 from featwise.kernels.relief_distances import unfold
 from featwise.kernels.relief_sums import merge_pairs
 from featwise.kernels.threads import imap
-from featwise.methods.score.relief_space import BLOCK, Space
+from featwise.methods.score.relief_space import BLOCK, Space, aligned
 
 Measure = Callable[[int, Array], None]
 """Given a block's index, writes its distances to all rows."""
@@ -31,7 +31,7 @@ def pays(space: Space) -> bool:
 def measure_once(space: Space, blocks: Array, exact: bool, n_jobs: int | None) -> Measure:
     """Compute the distances from each block to itself and the later rows, and serve all distances from those."""
     starts = np.append(0, np.cumsum(np.arange(space.height, 0, -BLOCK)))
-    triangle = np.empty((starts[-1], BLOCK))
+    triangle = aligned(starts[-1], BLOCK)
     parts = np.split(triangle, starts[1:-1])
     list(imap(lambda i: space.distances(blocks[i], i * BLOCK, parts[i], exact), range(len(blocks)), n_jobs))
     return lambda index, out: unfold(triangle, starts, index, out)
@@ -46,7 +46,7 @@ def choose_once(space: Space, choose: Choose, y: Array, n_jobs: int | None) -> C
     masks = np.empty((space.height // BLOCK, len(y)), np.int64)
 
     def class_weights(index: int) -> Array:
-        table = np.empty((space.height, BLOCK))
+        table = aligned(space.height, BLOCK)
         choose(index, table, masks[index])
         return np.asarray(table[firsts])
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.methods.base import check_choice, check_number, estimator
-from featwise.methods.score.relief import ReliefF, above_noise
+from featwise.methods.score.relief import ReliefF
 from featwise.table import Labelled
 
 _STEP_DOWN = 1e-12
@@ -69,7 +69,7 @@ class TuRF(ReliefF):
         return _in_order_of_leaving(last, columns, dropped)
 
     def _relevant(self) -> Array:
-        return above_noise(self.last_scores_)
+        return self._above_noise(self.last_scores_)
 
 
 def _in_order_of_leaving(last: Array, final: Array, dropped: list[Array]) -> Array:

@@ -12,6 +12,9 @@ from featwise.methods.selector import Request, Selector
 from featwise.model.operation import mask_of
 from featwise.table import Labelled
 
+_MANY_COLUMNS = 5_000
+"""From here on NumPy's two vectorised sorts are quicker than its one stable sort."""
+
 
 @estimator
 class Ranker(Selector):
@@ -37,7 +40,7 @@ class Ranker(Selector):
 
     def _select(self, data: Labelled, request: Request) -> Array:
         self.scores_ = self._score(data)
-        order = np.argsort(-self.scores_, kind="stable")
+        order = _best_first(self.scores_)
         self.ranking_ = np.empty_like(order)
         self.ranking_[order] = np.arange(1, len(order) + 1)
         return self._best_units(request)
@@ -61,4 +64,15 @@ class Ranker(Selector):
             places[~mask_of(relevant, request.n_units)] += width
             count = int(np.clip(len(relevant), request.least, request.most))
         places[request.kept] = 0
-        return np.argsort(places, kind="stable")[:count]
+        return np.argpartition(places, count - 1)[:count]
+
+
+def _best_first(scores: Array) -> Array:
+    """Return the columns by falling score, the earlier first on ties."""
+    width = len(scores)
+    if width < _MANY_COLUMNS:
+        return np.argsort(-scores, kind="stable")
+    order = np.argsort(-scores)
+    falling = scores[order]
+    tiers = np.append(0, np.cumsum(falling[1:] != falling[:-1])) * width
+    return np.asarray(np.sort(tiers + order) - tiers)

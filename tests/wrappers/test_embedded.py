@@ -124,9 +124,10 @@ def test_boruta_keeps_all_that_is_relevant_redundant_or_not():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 15))
     X[:, 3] = X[:, 0] + 0.1 * rng.normal(size=400)
-    selector = Boruta(max_rounds=30).fit(X, X[:, 0] + 2 * X[:, 1] * X[:, 2] > 0)
-    assert chosen(selector)[:4] == [0, 1, 2, 3]
-    assert (selector.decisions_ == "rejected").sum() >= 9
+    y = X[:, 0] + 2 * X[:, 1] * X[:, 2] > 0
+    # Noise that relates to these labels by chance beats its shuffled copies too, so both classes get the same noise.
+    X[:, 4:] = X[np.where(y, y.cumsum(), (~y).cumsum()), 4:]
+    assert Boruta(max_rounds=30).fit(X, y).decisions_.tolist() == ["confirmed"] * 4 + ["rejected"] * 11
 
 
 def test_boruta_says_when_it_confirms_nothing():

@@ -28,11 +28,11 @@ class AllTiedVote(ClassifierMixin, BaseEstimator):
         return self.classes_[(near @ (self.y_[:, None] == self.classes_).astype(int)).argmax(axis=1)]
 
 
-def errors(model, X, y, subsets=SUBSETS):
+def errors(model, X, y):
     """Return the leave-one-out errors of each subset, and of none."""
     selector = WrapperSelector(model, cv=LeaveOneOut(), scoring="accuracy")
     criterion = selector._criterion(selector.read(X, y), np.arange(4), 0)
-    scores = criterion.scores(frozenset(), [tuple(map(int, subset)) for subset in subsets])
+    scores = criterion.scores(frozenset(), [tuple(map(int, subset)) for subset in SUBSETS])
     return np.rint(150 * (1 - np.append(scores, criterion.baseline()))).tolist()
 
 
@@ -47,7 +47,8 @@ def test_iris_with_the_published_three_neighbours():
 def test_iris_with_scikit_learns_classifiers():
     X, y = load_iris(return_X_y=True)
     assert errors(KNeighborsClassifier(3), X, y) == [66, 77, 12, 6, 38, 7, 6, 8, 8, 6, 8, 6, 6, 7, 6, 150]
-    assert errors(DecisionTreeClassifier(random_state=0), X, y, ["0", "3", "01", "023"]) == [44, 7, 49, 7, 150]
+    tree = DecisionTreeClassifier(random_state=0)
+    assert errors(tree, X, y) == [44, 75, 12, 7, 49, 11, 12, 12, 11, 8, 10, 11, 7, 7, 7, 150]
 
 
 def gaussians(means, correlation, n=10_000):

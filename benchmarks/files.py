@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,18 +17,19 @@ from scipy import sparse
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 import featwise as fw
+from featwise.advisor.fitting import fit_final
 from featwise.files.options import Options
 from featwise.files.read import read_dataset
 from featwise.files.write import table_writer, write_table
-from featwise.methods.training import train
 from featwise.model.file import save
-from featwise.model.operations.structure import Chain
 from featwise.table import as_table, labelled
 
+RECIPES = ("logistic", "pca > bayes", "anova(k=10) > knn", "svm", "forest", "boosting")
 # A child's peak as the system reports it starts from its parent's size, so the child reads its own.
 PREDICT = (
     "import sys; from featwise.cli import main; code = main(sys.argv[1:]);"
-    "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]); sys.exit(code)"
+    "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]);"
+    "sys.exit(code or 'sklearn' in sys.modules)"
 )
 
 
@@ -61,24 +63,44 @@ def compare(work, path, peer_name, peer, args):
     timing.compare(work, ours, peer_name, lambda _: peer(path), args, lambda a, b: abs(a - b).max() < 1e-12)
 
 
-def predicting(folder, args):
-    frame = table(20_000, 20, 5)
+def saved(recipe, frame, folder):
+    """Save the recipe's model as advise would, and return the fitted pipeline and the model as it loads."""
     data = labelled(as_table(frame.iloc[:, :-1]), frame["y"])
-    fitted = train(fw.build("logistic")[-1], data)
-    save(fw.Model(data.table.schema, Chain(()), fitted.export(), data.classes), folder / "model")
-    print("\n| predict | File | Time | Peak memory | pandas and the fitted estimator, warm |\n|---|---|---|---|---|")
-    for parts in ([frame[:100]], [frame] * 10, [frame] * 50):
+    fitted = fit_final(fw.build(recipe), fw.Columns(), data, data, None)
+    save(fitted.model, folder / "model")
+    return fitted.pipeline, fw.load(folder / "model")
+
+
+def predicting(folder, args):
+    frame = table(10_000, 20, 5)
+    X = frame.iloc[:, :-1]
+    # Noise in the labels gives the trees and the SVM a realistic size.
+    frame["y"] = np.where(X["x0"] + X["x1"] * X["x2"] + np.random.default_rng(1).normal(size=len(X)) > 0, "yes", "no")
+    write_table(frame[:100], folder / "new.csv")
+    print("\n| Recipe | Command, 100 rows | Model, per row | Pipeline, per row |\n|---|---|---|---|")
+    for recipe in RECIPES:
+        pipeline, model = saved(recipe, frame[:2000], folder)
+        start = min(command(folder, args.cpu) for _ in range(2))[0]
+        times = [timing.seconds(partial(one.predict_proba, X), 1, args.cpu, 0.2)[0] for one in (model, pipeline)]
+        print(f"| `{recipe}` | {start:.2f} s | " + " | ".join(f"{1e6 * t / len(X):.1f} µs" for t in times) + " |")
+
+
+def streaming(folder, args):
+    frame = table(20_000, 20, 5)
+    pipeline, _ = saved("logistic", frame, folder)
+
+    def peer():
+        X = pd.read_csv(folder / "new.csv").iloc[:, :-1]
+        pd.DataFrame(pipeline.predict_proba(X)).assign(prediction=pipeline.predict(X)).to_csv(folder / "peer.csv")
+
+    print("\n| Rows | File | Command | Peak memory | pandas and the pipeline, warm |\n|---|---|---|---|---|")
+    for copies in (5, 50):
         with table_writer(folder / "new.csv") as write:
-            for part in parts:
-                write(part)
-        seconds, peak = min(command(folder, args.cpu) for _ in range(1 if len(parts) > 1 else 3))
-
-        def peer():
-            X = pd.read_csv(folder / "new.csv").iloc[:, :-1]
-            pd.DataFrame(fitted.predict_proba(X)).assign(prediction=fitted.predict(X)).to_csv(folder / "peer.csv")
-
+            for _ in range(copies):
+                write(frame)
+        seconds, peak = command(folder, args.cpu)
         size, theirs = (folder / "new.csv").stat().st_size / 1e6, timing.seconds(peer, 1, args.cpu, 0)[0]
-        print(f"| {sum(map(len, parts)):,} rows | {size:.3g} MB | {seconds:.2f} s | {peak:.0f} MB | {theirs:.2f} s |")
+        print(f"| {copies * len(frame):,} | {size:.3g} MB | {seconds:.2f} s | {peak:.0f} MB | {theirs:.2f} s |")
 
 
 def command(folder, cpu):
@@ -98,3 +120,5 @@ if __name__ == "__main__":
         reading(Path(name), args)
         if args.only in "predict":
             predicting(Path(name), args)
+        if args.only in "stream":
+            streaming(Path(name), args)

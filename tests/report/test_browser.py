@@ -49,7 +49,7 @@ def test_pages_fit_a_phone_and_a_desktop():
     frames = {f"{name} at {width}": (width, page) for name, page in pages.items() for width in (360, 1000)}
     html = "".join(f'<iframe name="{name}" width={w} srcdoc="{page}"></iframe>' for name, (w, page) in frames.items())
     found = json.loads(Page(browse(f"<!DOCTYPE html><meta charset=utf-8>{html}{MEASURE}", "--dump-dom")).code)
-    assert found == dict.fromkeys(frames, {"sideways": 0, "charts": 4, "cutOff": [], "broken": [], "foreign": 0})
+    assert found == {name: {"sideways": 0, "charts": 4, "cutOff": [], "broken": [], "foreign": 0} for name in frames}
 
 
 def test_it_prints_on_a_few_pages(tmp_path):

@@ -35,7 +35,7 @@ def test_each_plot_draws_on_the_given_axes_whatever_the_names():
 
 def test_candidates_stand_at_their_scores():
     ax = fw.plot_candidates(mixed(), top=3)
-    first = entry(mixed(), names(ax.get_yticklabels())[0])
+    first = mixed().candidates[0]
     assert [line.get_xdata().tolist() for line in ax.lines[:2]] == [list(first.interval), [first.score]]
 
 

@@ -22,7 +22,7 @@ _MARKERS = {"o": "●", "^": "▲", "s": "■", "D": "◆", "v": "▼"}
 _NAMED_CLASSES = 40
 _WEAKEST = 3
 _FEW_POINTS = 50
-_BOLD = {"markersize": 6.5, "alpha": 1, "markeredgewidth": 0.6, "markeredgecolor": "white"}
+_BOLD: dict[str, Any] = {"markersize": 6.5, "alpha": 1, "markeredgewidth": 0.6, "markeredgecolor": "white"}
 
 
 class Key(NamedTuple):

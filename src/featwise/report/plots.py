@@ -6,6 +6,7 @@ show, it raises ``InputError``.
 """
 
 from collections.abc import Iterable
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -128,7 +129,7 @@ def _write_cells(ax: Axes, values: Array, texts: Iterable[str]) -> None:
         ax.text(column, row, text, color=colour, ha="center", va="center", size="small", **AS_TEXT)
 
 
-def _with_legend(ax: Axes, keys: list[Key], place: str = "best") -> Axes:
+def _with_legend(ax: Axes, keys: list[Key], place: Literal["best", "lower right"] = "best") -> Axes:
     if keys:
         # The names go in afterwards, since matplotlib may skip a label that starts with an underscore.
         legend = ax.legend([key.artist for key in keys], [" "] * len(keys), loc=place, fontsize="small")

@@ -70,9 +70,9 @@ def add_maxima(numbers: Array, pairs: Array, weights: Array, sums: Array) -> Non
         for f in range(wide, numbers.shape[1], LANES):
             total = repeat(0.0)
             # Unsigned, so that Numba adds no test for a negative index.
-            for pair in range(np.uint64(start), np.uint64(stop)):
-                highest = larger(load(numbers, pairs[pair, 0], f), load(numbers, pairs[pair, 1], f))
-                total = add_product(total, repeat(weights[pair]), highest)
+            for at in range(np.uint64(start), np.uint64(stop)):
+                highest = larger(load(numbers, pairs[at, 0], f), load(numbers, pairs[at, 1], f))
+                total = add_product(total, repeat(weights[at]), highest)
             add_to(sums, 0, f, 1.0, total)
 
 

@@ -72,8 +72,8 @@ def _halves(data: Labelled, count: int, seed: int) -> list[Array]:
     return [rows for pair in seeds for _, rows in stratified_folds(strata, 2, pair)][:count]
 
 
-def _used_columns(methods: Any, data: Labelled) -> Array:
-    operation, schema = learn_steps(methods, data)[0], data.table.schema
+def _used_columns(selector: Any, data: Labelled) -> Array:
+    operation, schema = learn_steps(selector, data)[0], data.table.schema
     return operation.needs(schema, np.ones(operation.output(schema).width, bool))
 
 

@@ -43,4 +43,4 @@ class BayesShortcut(Shortcut):
         # A column that is taken out again leaves a rounding error in proportion to its largest term.
         largest = (self.reaches[:, columns] / (variances + base_floor + 1e-100)).max(axis=0)
         error = 1e-14 * ((base & ~masks) @ largest)
-        return scores, too_close(scores, 1e-9 + error).any(axis=1)
+        return scores, np.asarray(too_close(scores, 1e-9 + error).any(axis=1))

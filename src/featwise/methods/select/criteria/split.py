@@ -45,7 +45,7 @@ def make_folds(cv: Any, data: Labelled, seed: int) -> list[Fold]:
             raise InputError(f"cv cannot split these rows into training and test parts: {error}") from error
     else:
         check_number("cv, unless it is a splitter or a list of training and test rows,", cv, 2, whole=True)
-        folds = stratified_folds(data, cv, seed)
+        folds = stratified_folds(data, int(cv), seed)
     if data.weights is not None:
         folds = [(train[data.weights[train] > 0], test[data.weights[test] > 0]) for train, test in folds]
     folds = [(train, test) for train, test in folds if len(train) and len(test)]

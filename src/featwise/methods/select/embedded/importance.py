@@ -58,8 +58,9 @@ def model_importances(split: Split, chosen: Array, fitted: Any = None) -> Array:
     """Return each unit's squared coefficients or share of the splits, fitting the classifier if that is not done."""
     columns, model = np.flatnonzero(chosen[split.owners]), split.model
     owners = split.owners[columns]
+    values: Array | None
     if isinstance(model, Tree):  # Its saved form has no impurities, so trees of the same shape are grown for them.
-        shape = {"max_depth": model.max_depth, "balanced": model.balanced}
+        shape: dict[str, Any] = {"max_depth": model.max_depth, "balanced": model.balanced}
         selector = (
             ForestSelector(n_trees=model.n_trees, random_state=model.random_state, n_jobs=model.n_jobs, **shape)
             if isinstance(model, Forest)

@@ -1,29 +1,24 @@
 """Time the univariate rankers and the subset filters beside their peers: whole fits, validation included.
 
-    python benchmarks/filters.py            the main rows, through NumPy and pandas, and at 200 rows
-    python benchmarks/filters.py --slow     peers that take many seconds, and a huge sparse table
-    python benchmarks/filters.py --corpus   real tables, against scikit-learn and Weka
-
-featwise works out p-values when they are first read; the rows marked "with p-values" read them.
+featwise works out p-values when they are first read; the rows marked "with p-values" read them. The parts ``corpus``
+and ``read`` need the folder of public tables and Debian's ``weka``.
 """
 
-import warnings
-
 import fast_select
-import mrmrs
 import numpy as np
 import pandas as pd
 import polars as pl
+from joblib.externals.loky import ProcessPoolExecutor
+from peers import Peer, corpus_table, run, same_set, size
 from scipy import sparse, stats
 from sklearn.feature_selection import SelectKBest, f_classif, f_regression, mutual_info_classif
 from sklearn.linear_model import LogisticRegression
-from timing import SHARED, compare, header, options, seconds
-from weka import weka
+from timing import seconds
 
 import featwise as fw
 from featwise.table import as_table
 
-CORPUS = ["leukemia", "madelon", "shuttle", "telco-churn", "arrhythmia", "soybean", "plant-margin", "iris"]
+CORPUS = ["colon", "madelon", "shuttle", "telco-churn", "arrhythmia", "soybean", "plant-margin", "sonar"]
 NOMINAL = {"categorical_features": "all"}
 
 
@@ -42,145 +37,117 @@ def close(ours, theirs):
     return np.allclose(ours, theirs, rtol=1e-6, atol=1e-6)
 
 
-def scores(ranker, X, y, **parameters):
-    return lambda threads: ranker(min(10, X.shape[1]), n_jobs=threads, **parameters).fit(X, y).scores_
+def fitted(method, count, X, y, attribute, **parameters):
+    return lambda threads: getattr(method(count, n_jobs=threads, **parameters).fit(X, y), attribute)
 
 
-def order(selector, count, X, y, **parameters):
-    return lambda threads: selector(count, n_jobs=threads, **parameters).fit(X, y).order_
+def anova(bench, label, X, y, function=f_classif, target=None):
+    peer = bench.peer("scikit-learn", lambda _: np.nan_to_num(SelectKBest(function, k=5).fit(X, y).scores_))
+    bench.row(label, fitted(fw.ANOVA, 5, X, y, "scores_"), peer, close, target)
 
 
-def k_best(function, X, y):
-    return lambda _: SelectKBest(function, k=min(10, X.shape[1])).fit(X, y).scores_
+def information_gain(bench, X, y, target=None):
+    peer = bench.peer("scikit-learn", lambda _: mutual_info_classif(X, y, discrete_features=True) / np.log(2))
+    ours = fitted(fw.InfoGain, 10, X, y, "scores_", **NOMINAL)
+    bench.row(f"Information gain, {size(X)} three-level", ours, peer, close, target)
 
 
-def moments(n, p, args):
-    X, y = numeric(n, p)
-    measured, size = X[:, :5].sum(axis=1), f"{n:,} × {p:,}"
-    for table, kind in ((X, ""), (pd.DataFrame(X).add_prefix("c"), ", pandas")):
-        peer = k_best(f_classif, table, y)
-        compare(f"ANOVA, {size}{kind}", scores(fw.ANOVA, table, y), "scikit-learn", peer, args, close)
-        peer = k_best(f_regression, table, measured)
-        compare(f"Regression F, {size}{kind}", scores(fw.ANOVA, table, measured), "scikit-learn", peer, args, close)
-    tests = {
-        fw.ANOVA: lambda: stats.f_oneway(X[y == 0], X[y == 1]),
-        fw.TTest: lambda: stats.ttest_ind(X[y == 0], X[y == 1], equal_var=False),
-        fw.AUC: lambda: stats.mannwhitneyu(X[y == 0], X[y == 1]),
-        fw.Pearson: lambda: stats.pearsonr(X, y[:, None]),
-        fw.Spearman: lambda: stats.pearsonr(stats.rankdata(X, axis=0), stats.rankdata(y)[:, None]),
-    }
-    for ranker, test in tests.items():
-        compare(
-            f"{ranker.__name__} with p-values, {size}",
-            lambda threads, ranker=ranker: ranker(10, n_jobs=threads).fit(X, y).pvalues_,
-            "SciPy",
-            lambda _, test=test: test().pvalue,
-            args,
-            close,
-        )
-    compare(
-        f"Logistic, {n:,} × 20",
-        scores(fw.UnivariateLogistic, X[:, :20], y),
-        "scikit-learn",
-        lambda _: [LogisticRegression(C=1e9).fit(column[:, None], y) for column in X.T[:20]],
-        args,
+def mid(bench, count, X, y, target=None):
+    def theirs(count, X, y):
+        return fast_select.mRMR(count, backend="cpu").fit(X, y).top_features_
+
+    peer = bench.peer(
+        "fast-select", lambda _: theirs(count, X, y), threaded=True, warm=lambda: theirs(2, *three_levels(50, 5))
     )
+    ours = fitted(fw.MRMR, count, X, y, "order_", **NOMINAL)
+    bench.row(f"mRMR MID, {count} of {size(X)} three-level", ours, peer, np.array_equal, target)
 
 
-def information_gain(n, p, args):
-    X, y = three_levels(n, p)
-    compare(
-        f"Information gain, {n:,} × {p:,} three-level",
-        scores(fw.InfoGain, X, y, **NOMINAL),
-        "scikit-learn",
-        lambda _: mutual_info_classif(X, y, discrete_features=True) / np.log(2),
-        args,
-        close,
-    )
+def fcq(bench, count, X, y, target=None):
+    def time_mrmrs(threads, cpu):
+        import mrmrs
+
+        frame, labels = pl.DataFrame(X, schema=[str(j) for j in range(X.shape[1])]), pl.Series("y", y)
+        taken, found = seconds(lambda: mrmrs.mrmr(frame, labels, count, "classification"), threads, cpu, 0.3)
+        return taken, [int(feature.name) for feature in found]
+
+    def measure(threads):  # mrmrs fixes its number of threads when it is loaded.
+        limits = dict.fromkeys(("RAYON_NUM_THREADS", "POLARS_MAX_THREADS"), str(threads))
+        with ProcessPoolExecutor(1, env=limits) as process:
+            return process.submit(time_mrmrs, threads, bench.args.cpu).result()
+
+    ours = fitted(fw.MRMR, count, X, y, "order_", criterion="fcq")
+    bench.row(f"mRMR FCQ, {count} of {size(X)}", ours, Peer("mrmrs", measure, True), np.array_equal, target)
 
 
-def subsets(n, p, args):
-    (X, y), (codes, _), size = numeric(n, p), three_levels(n, p), f"{n:,} × {p:,}"
-    count = p // 10
-    compare(
-        f"mRMR MID, {count} of {size} three-level",
-        order(fw.MRMR, count, codes, y, **NOMINAL),
-        "fast-select",
-        lambda _: fast_select.mRMR(count, backend="cpu").fit(codes, y).top_features_,
-        args,
-        np.array_equal,
-    )
-    compare(
-        f"CFS, {size}",
-        order(fw.CFS, "auto", X, y),
-        "fast-select",
-        lambda threads: fast_select.CFS(backend="cpu", n_jobs=threads).fit(X, y),
-        args,
-    )
-    frame, labels, count = pl.DataFrame(X, schema=[str(j) for j in range(p)]), pl.Series("y", y), min(30, count)
-    for table, kind in ((X, ""), (frame, ", polars")):
-        compare(
-            f"mRMR FCQ, {count} of {size}{kind}",
-            order(fw.MRMR, count, table, y, criterion="fcq"),
-            "mrmrs (every core)",
-            lambda _: [int(feature.name) for feature in mrmrs.mrmr(frame, labels, count, "classification")],
-            args,
-            np.array_equal,
-        )
+def cfs(bench, X, y, target=None):
+    def theirs(threads, X=X, y=y):
+        return fast_select.CFS(backend="cpu", n_jobs=threads).fit(X, y).selected_indices_
+
+    peer = bench.peer("fast-select", theirs, threaded=True, warm=lambda: theirs(1, *numeric(50, 5)))
+    bench.row(f"CFS, {size(X)}", fitted(fw.CFS, "auto", X, y, "order_"), peer, None, target)
 
 
-def huge_sparse(args):
+def targets(bench):
+    X, y = numeric(4000, 500)
+    mid(bench, 50, *three_levels(4000, 500), target=20)
+    fcq(bench, 30, X, y, target=2)
+    cfs(bench, X, y, target=5)
+    information_gain(bench, *three_levels(4000, 2000), target=50)
+    anova(bench, f"ANOVA, {size(X)}", X, y, target=2)
+    anova(bench, f"ANOVA, {size(X)} frame", pd.DataFrame(X).add_prefix("c"), y, target=2)
+
+
+def small(bench):
+    X, y = numeric(200, 50)
+    mid(bench, 5, *three_levels(200, 50))
+    fcq(bench, 5, X, y)
+    cfs(bench, X, y)
+    information_gain(bench, *three_levels(200, 50))
+    anova(bench, f"ANOVA, {size(X)}", X, y)
+    anova(bench, f"ANOVA, {size(X)} frame", pd.DataFrame(X).add_prefix("c"), y)
+
+
+def tests(bench):
+    for shape in ((200, 50), (4000, 500)):
+        _tests(bench, *numeric(*shape))
     X, y = sparse.random_array((20_000, 1_000_000), density=1e-4, format="csr", rng=0), np.arange(20_000) % 2
-    compare("ANOVA, sparse 20,000 × 1,000,000", scores(fw.ANOVA, X, y), "scikit-learn", k_best(f_classif, X, y), args)
-    for ranker in (fw.InfoGain, fw.AUC, fw.UnivariateLogistic):
-        if args.only in (name := f"{ranker.__name__}, sparse 20,000 × 1,000,000"):
-            taken, _ = seconds(lambda ranker=ranker: scores(ranker, X, y)(1), 1, args.cpu)
-            print(f"| {name} | 1 | {taken:.3g} s | none | | | |")
+    anova(bench, f"ANOVA, {size(X)} sparse", X, y)
 
 
-def corpus(args):
-    """Against Weka, each side runs on one thread and starts from its own table: reading is timed for neither."""
-    with weka(args.cpu) as time:
-        for table in CORPUS:
-            X = pd.read_parquet(SHARED / "corpus" / f"{table}.parquet")
-            y = X.pop("target")
-            X = X.astype({name: "category" if X[name].dtype.kind not in "iuf" else float for name in X})
-            size = f"{table} {len(X):,} × {X.shape[1]:,}"
-            if set(X.dtypes) == {np.dtype(float)} and not X.isna().any(axis=None):
-                compare(f"ANOVA, {size}", scores(fw.ANOVA, X, y), "scikit-learn", k_best(f_classif, X, y), args, close)
-            read = as_table(X)
-            for name, ours, evaluator in (
-                (f"Information gain, {size}", scores(fw.InfoGain, read, y), "InfoGainAttributeEval"),
-                (f"CFS, {size}", order(fw.CFS, "auto", read, y), "CfsSubsetEval"),
-            ):
-                if args.only in name and not (evaluator == "CfsSubsetEval" and X.shape[1] > 2000 and not args.slow):
-                    mine, result = seconds(lambda ours=ours: ours(1), 1, args.cpu, 0.3)
-                    theirs, expected = time(X, y, evaluator)
-                    result = np.sort(result) if evaluator == "CfsSubsetEval" else result
-                    same = "yes" if len(result) == len(expected) and close(result, expected) else "NO"
-                    print(f"| {name} | 1 | {mine:.3g} s | Weka | {theirs:.3g} s | {theirs / mine:.1f}x | {same} |")
+def _tests(bench, X, y):
+    anova(bench, f"Regression F, {size(X)}", X, X[:, :5].sum(axis=1), f_regression)
+    for ranker, test in {
+        fw.TTest: lambda _: stats.ttest_ind(X[y == 0], X[y == 1], equal_var=False).pvalue,
+        fw.AUC: lambda _: stats.mannwhitneyu(X[y == 0], X[y == 1]).pvalue,
+        fw.Pearson: lambda _: stats.pearsonr(X, y[:, None]).pvalue,
+        fw.Spearman: lambda _: stats.pearsonr(stats.rankdata(X, axis=0), stats.rankdata(y)[:, None]).pvalue,
+    }.items():
+        ours = fitted(ranker, 10, X, y, "pvalues_")
+        bench.row(f"{ranker.__name__} with p-values, {size(X)}", ours, bench.peer("SciPy", test), close)
+    few = X[:, :20]
+    peer = bench.peer("scikit-learn", lambda _: [LogisticRegression(C=1e9).fit(x[:, None], y).coef_ for x in few.T])
+    bench.row(f"One-feature logistic, {size(few)}", fitted(fw.UnivariateLogistic, 10, few, y, "scores_"), peer)
 
 
-def main():
-    parser = options(__doc__)
-    parser.add_argument("--slow", action="store_true")
-    parser.add_argument("--corpus", action="store_true")
-    args = parser.parse_args()
-    warnings.simplefilter("ignore")
-    header()
-    if args.corpus:
-        corpus(args)
-    elif args.slow:
-        information_gain(4000, 2000, args)
-        huge_sparse(args)
-    else:
-        for peer in (fast_select.mRMR(2, backend="cpu"), fast_select.CFS(backend="cpu")):  # Compile them.
-            peer.fit(*three_levels(50, 5))
-        information_gain(200, 50, args)
-        for n, p in ((200, 50), (4000, 500)):
-            moments(n, p, args)
-            subsets(n, p, args)
+def corpus(bench):
+    for label, X, y in map(corpus_table, CORPUS):
+        if set(X.dtypes) == {np.dtype(float)} and not X.isna().any(axis=None):
+            anova(bench, f"ANOVA, {label}", X, y)
+        ours = fitted(fw.InfoGain, 5, X, y, "scores_")
+        bench.row(f"Information gain, {label}", ours, bench.weka(X, y, "InfoGainAttributeEval"), close)
+        bench.row(f"CFS, {label}", fitted(fw.CFS, "auto", X, y, "order_"), bench.weka(X, y, "CfsSubsetEval"), same_set)
+
+
+def read(bench):
+    """Weka's time leaves out reading. Here so does featwise's: on this table, leaving pandas can cost more."""
+    label, X, y = corpus_table("soybean")
+    for name, ours, evaluator, same in (
+        ("Information gain", fitted(fw.InfoGain, 5, as_table(X), y, "scores_"), "InfoGainAttributeEval", close),
+        ("CFS", fitted(fw.CFS, "auto", as_table(X), y, "order_"), "CfsSubsetEval", same_set),
+    ):
+        bench.row(f"{name}, {label} already read", ours, bench.weka(X, y, evaluator), same)
 
 
 if __name__ == "__main__":
-    main()
+    run(__doc__, [targets, small, tests, corpus, read])

@@ -1,20 +1,30 @@
-"""Time ReliefF, MultiSURF and TuRF beside their peers, or measure the memory that large tables take."""
+"""Time ReliefF, MultiSURF and TuRF beside their peers, and measure the memory that a tall table takes.
 
-import resource
-import time
-import warnings
+The part ``corpus`` needs the folder of public tables and Debian's ``weka``.
+"""
+
+import subprocess
+import sys
+from functools import cache
 
 import fast_select
 import numpy as np
-import pandas as pd
-from timing import SHARED, compare, header, options, seconds
-from weka import weka
+import skrebate
+from peers import corpus_table, numbers, run, size
 
 import featwise as fw
 
-CORPUS = ["leukemia", "orl-faces", "madelon", "magic-gamma", "churn", "splice", "plant-margin", "soybean", "hepatitis"]
-WEKA = ["hepatitis", "sonar", "soybean", "leukemia", "plant-margin", "credit-scoring"]
-SMALL = ["sonar", "heart-cleveland", "soybean"]
+METHODS = {"ReliefF": {"n_neighbors": 10}, "MultiSURF": {}}
+CORPUS = [("leukemia", None), ("magic-gamma", 5000), ("credit-german", None), ("soybean", None), ("plant-margin", None)]
+TALL = """
+import time, numpy as np, featwise as fw
+X = np.random.default_rng(0).normal(size=(50_000, 100))
+y, ranker = X[:, 0] * X[:, 1] > 0, fw.ReliefF(n_samples="all", n_jobs={threads})
+ranker.fit(X[:500], y[:500])
+start = time.{clock}()
+ranker.fit(X, y)
+print(time.{clock}() - start, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
 
 
 def generated(rows, width, levels=0):
@@ -23,116 +33,83 @@ def generated(rows, width, levels=0):
     return X, ((X[:, 0] + X[:, 1]) % 2 if levels else X[:, 0] * X[:, 1] > 0).astype(int)
 
 
-def corpus(name):
-    """Return a table's columns with nominal ones as categories, the same as numbers, and its labels."""
-    frame = pd.read_parquet(SHARED / "corpus" / f"{name}.parquet")
-    y = pd.factorize(frame.pop("target"))[0]
-    nominal = frame.select_dtypes(exclude="number").columns
-    frame = frame.astype(dict.fromkeys(nominal, "category"))
-    codes = frame.assign(**{column: frame[column].cat.codes.replace(-1, np.nan) for column in nominal})
-    return frame, codes.to_numpy(float), y
-
-
 def close(ours, theirs):
     return np.allclose(ours, theirs, rtol=0, atol=1e-4)  # fast-select works in float32.
 
 
-def beside_fast_select(label, X, y, args, *, peer_X=None, nominal="from_dtype", same=None):
-    for method, parameters in (("ReliefF", {"n_neighbors": 10}), ("MultiSURF", {})):
-
-        def ours(threads, method=method):
-            return getattr(fw, method)(categorical_features=nominal, n_jobs=threads).fit(X, y).scores_
-
-        def peer(threads, method=method, parameters=parameters):
-            model = getattr(fast_select, method)(1, backend="cpu", n_jobs=threads, **parameters)
-            return model.fit(X if peer_X is None else peer_X, y).feature_importances_
-
-        compare(f"{method}, {label}", ours, "fast-select", peer, args, same)
+def apart(ours, theirs):
+    """The peers break ties between neighbours by the order of the rows, so scores agree only where there are none."""
+    gap = np.abs(ours - theirs).max()
+    return gap < 1e-9 or f"within {gap:.1g} (ties)"
 
 
-def turf(args):
+def ours(method, X, y, **parameters):
+    return lambda threads: getattr(fw, method)(n_jobs=threads, **parameters).fit(X, y).scores_
+
+
+def theirs(method, threads):
+    return getattr(fast_select, method)(1, backend="cpu", n_jobs=threads, **METHODS[method])
+
+
+@cache
+def compile_peer(method):
+    theirs(method, 1).fit(*generated(50, 5))
+
+
+def fast(bench, method, X, y):
+    def work(threads):
+        return theirs(method, threads).fit(X, y).feature_importances_
+
+    return bench.peer("fast-select", work, threaded=True, warm=lambda: compile_peer(method))
+
+
+def targets(bench):
+    X, y = generated(4000, 500)
+    for method, target in (("ReliefF", 5), ("MultiSURF", 4)):
+        bench.row(f"{method}, {size(X)}", ours(method, X, y), fast(bench, method, X, y), close, target)
+    X, y = generated(1000, 2000, 3)
+    nominal = ours("ReliefF", X, y, categorical_features="all")
+    bench.row(f"ReliefF, {size(X)} three-level", nominal, fast(bench, "ReliefF", X, y), apart, 50)
+
+
+def small(bench):
+    for X, y in (generated(200, 20), generated(200, 500)):
+        for method in METHODS:
+            bench.row(f"{method}, {size(X)}", ours(method, X, y), fast(bench, method, X, y), close)
+    X, y = generated(200, 20)
+    for method, parameters in METHODS.items():
+        model = getattr(skrebate, method)(**parameters)
+        peer = bench.peer("skrebate", lambda _, model=model: model.fit(X, y).feature_importances_)
+        bench.row(f"{method}, {size(X)}", ours(method, X, y), peer, close)
+    bench.row(f"ReliefF, {size(X)}", ours("ReliefF", X, y), bench.weka(X, y, "ReliefFAttributeEval"), apart)
+
+
+def turf(bench):
     X, y = generated(1000, 200)
 
-    def peer(threads):
-        scorer = fast_select.ReliefF(1, n_neighbors=10, backend="cpu", n_jobs=threads)
-        return fast_select.TuRF(scorer, 10, pct_remove=0.25).fit(X, y)
+    def work(threads):
+        return fast_select.TuRF(theirs("ReliefF", threads), 10, pct_remove=0.25).fit(X, y).feature_importances_
 
-    compare("TuRF, 1,000 × 200", lambda threads: fw.TuRF(10, n_jobs=threads).fit(X, y), "fast-select", peer, args)
-
-
-def targets(args):
-    X, y = generated(200, 20)
-    beside_fast_select("200 × 20", X, y, args, same=close)
-    beside_fast_select("200 × 20, DataFrame", pd.DataFrame(X), y, args, same=close)
-    beside_fast_select("200 × 500", *generated(200, 500), args, same=close)
-    X, y = generated(4000, 500)
-    beside_fast_select("4,000 × 500", X, y, args, same=close)
-    beside_fast_select("4,000 × 500, DataFrame", pd.DataFrame(X), y, args, same=close)
-    # fast-select breaks ties by the order of the rows.
-    beside_fast_select("1,000 × 2,000 three-level", *generated(1000, 2000, 3), args, nominal="all")
-    turf(args)
+    peer = bench.peer("fast-select", work, threaded=True, warm=lambda: compile_peer("ReliefF"))
+    bench.row(f"TuRF, {size(X)}", ours("TuRF", X, y), peer)
 
 
-def corpus_tables(args):
-    for name in CORPUS:
-        frame, codes, y = corpus(name)
-        # fast-select refuses missing values, so it gets zeros in their place.
-        beside_fast_select(name, frame, y, args, peer_X=pd.DataFrame(np.nan_to_num(codes), columns=frame.columns))
+def corpus(bench):
+    """fast-select takes neither text nor missing values, so it gets codes and means."""
+    for label, X, y in (corpus_table(*table) for table in CORPUS):
+        for method in METHODS:
+            bench.row(f"{method}, {label}", ours(method, X, y), fast(bench, method, numbers(X), y))
+        bench.row(f"ReliefF, {label}", ours("ReliefF", X, y), bench.weka(X, y, "ReliefFAttributeEval"), apart)
 
 
-def beside_skrebate(args):
-    import skrebate
-
-    for name in SMALL:
-        frame, codes, y = corpus(name)
-        for method, parameters in (("ReliefF", {"n_neighbors": 10}), ("MultiSURF", {})):
-            ours, peer = getattr(fw, method)(), getattr(skrebate, method)(**parameters)
-            compare(
-                f"{method}, {name}",
-                lambda threads, model=ours, X=frame, y=y: model.set_params(n_jobs=threads).fit(X, y),
-                "skrebate",
-                lambda threads, model=peer, X=codes, y=y: model.set_params(n_jobs=threads).fit(X, y),
-                args,
-            )
-
-
-def beside_weka(args):
-    """Weka's ReliefF has one thread. It breaks ties by the order of the rows, so scores agree only without them."""
-    with weka(args.cpu) as time_weka:
-        for name in (name for name in WEKA if args.only in name):
-            frame, _, y = corpus(name)
-            mine, scores = seconds(lambda X=frame, y=y: fw.ReliefF(n_jobs=1).fit(X, y).scores_, 1, args.cpu)
-            theirs, expected = time_weka(frame, y, "ReliefFAttributeEval", "-K", "10")
-            times = f"{mine:.3g} s | Weka | {theirs:.3g} s | {theirs / mine:.1f}x"
-            print(f"| ReliefF, {name} | 1 | {times} | within {abs(scores - expected).max():.0e} |", flush=True)
-
-
-def large_tables(args):
-    print("| Table | Rows scored | Time | Peak memory of the process |\n|---|---|---|---|")
-    fw.ReliefF().fit(*generated(500, 50))
-    for rows, width in ((50_000, 100), (1_000_000, 50)):
-        X, y = generated(rows, width)
-        clock = time.process_time if args.cpu else time.perf_counter
-        start = clock()
-        scored = fw.ReliefF(n_jobs=args.threads[-1]).fit(X, y).n_samples_
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(f"| {rows:,} × {width} | {scored:,} | {clock() - start:.3g} s | {peak:,.0f} MB |", flush=True)
-
-
-def main():
-    sets = {"targets": targets, "corpus": corpus_tables, "skrebate": beside_skrebate, "weka": beside_weka}
-    parser = options(__doc__)
-    parser.add_argument("--set", choices=[*sets, "large"], default="targets")
-    args = parser.parse_args()
-    warnings.simplefilter("ignore")
-    if args.set == "large":
-        large_tables(args)
-        return
-    for method in (fast_select.ReliefF, fast_select.MultiSURF):  # They compile in every process.
-        method(1, backend="cpu").fit(*generated(50, 5))
-    header()
-    sets[args.set](args)
+def memory(bench):
+    """Score every row in a process of its own, whose peak includes Python, the libraries and the table."""
+    threads, clock = max(bench.args.threads), "process_time" if bench.args.cpu else "perf_counter"
+    output = subprocess.check_output([sys.executable, "-c", TALL.format(threads=threads, clock=clock)])
+    taken, kilobytes = map(float, output.split())
+    print("\n| Work | Threads | Time | Peak memory of the process |\n|---|---|---|---|")
+    print(f"| ReliefF, 50,000 × 100 | {threads} | {taken:.3g} s | {kilobytes / 1024:,.0f} MB (limit 1 GB) |")
 
 
 if __name__ == "__main__":
-    main()
+    run(__doc__, [targets, small, turf, corpus, memory])

@@ -4,6 +4,7 @@ They pin other versions of our dependencies, so run this in an environment of it
 `flaml[automl]`, `autogluon.tabular[lightgbm,catboost,xgboost]`, `torch` and `pyarrow`, and OMP_NUM_THREADS=1.
 """
 
+import multiprocessing
 import tempfile
 import time
 import warnings
@@ -14,6 +15,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.utils.class_weight import compute_sample_weight
 
 RECORDS = Path(__file__).parent / "automl_peers.jsonl"
+PATIENCE = 90
 
 
 def flaml(X, y, X_test):
@@ -26,6 +28,8 @@ def flaml(X, y, X_test):
     weights = compute_sample_weight("balanced", y)
     # FLAML's copying of rare classes' rows fails together with weights.
     settings = {"time_budget": 20, "n_jobs": 1, "seed": 0, "verbose": 0, "auto_augment": False}
+    # These are its defaults when installed alone. It would add AutoGluon's CatBoost, which overruns the limit.
+    settings["estimator_list"] = ["lgbm", "rf", "xgboost", "extra_tree", "xgb_limitdepth", "sgd", "lrl1"]
     model.fit(X, y, task="classification", metric=loss, sample_weight=weights, **settings)
     return model.predict(X_test)
 
@@ -60,6 +64,18 @@ def run(case):
     return {**result, "seconds": round(time.perf_counter() - clock, 1), "cpu": round(time.process_time() - cpu, 1)}
 
 
+def run_or_give_up(case):
+    """Neither peer can stop in the middle of a fit, so one that overruns its limit this far is ended."""
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        try:
+            return pool.apply_async(run, (case,)).get(PATIENCE)
+        except multiprocessing.TimeoutError:
+            return {"test": None, "error": f"Not finished after {PATIENCE} s"}
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    corpus.resumed(RECORDS, [f"{name} {peer}" for name in corpus.names() for peer in ("autogluon", "flaml")], run)
+    for module in ("flaml", "autogluon.tabular", "catboost", "lightgbm", "torch", "xgboost"):
+        __import__(module)  # Imports are not part of a peer's time.
+    cases = [f"{name} {peer}" for name in corpus.names() for peer in ("autogluon", "flaml")]
+    corpus.resumed(RECORDS, cases, run_or_give_up)

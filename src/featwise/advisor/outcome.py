@@ -47,7 +47,8 @@ def measured(search: Search) -> Outcome:
         if recipe not in listed:
             entry = candidate(first, recipe, search.origins[recipe])
             listed[recipe] = replace(entry, status="dropped") if entry.status == "finished" else entry
-    counts = [candidate(first, recipe, "feature count") for recipe in search.ladder if recipe in first.finishers]
+    rungs = (candidate(first, recipe, "feature count") for recipe in search.ladder if recipe in first.finishers)
+    counts = list({round(rung.n_features or 0): rung for rung in rungs}.values())
     return Outcome(
         choice.recipe, choice.single, choice.estimate, race, list(listed.values()), _gain(search, choice), counts
     )

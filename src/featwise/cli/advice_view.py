@@ -10,7 +10,7 @@ _SHOWN_FEATURES = 20
 
 def show_advice(advice: Advice) -> None:
     data, best = advice.data, advice.best
-    classes = listed((f"{label} {count:,}" for label, count in data.classes.items()), 6)
+    classes = listed((f"{label} ({count:,})" for label, count in data.classes.items()), 6)
     terminal.say(f"{data.rows:,} rows, {data.features:,} features; classes: {classes}")
     if data.left_out:
         terminal.say("Left out: " + listed(f"{name} ({why})" for name, why in data.left_out.items()))

@@ -1,5 +1,7 @@
 """The commands, and how their errors reach the user."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -27,14 +29,15 @@ COMMANDS = {
     "lab": "Run experiments and learn rules from them.",
 }
 
-app = App(
-    name="featwise",
-    help="Which features, made how, with which classifier?",
-    result_action="return_value",
-)
-for place, (name, summary) in enumerate(COMMANDS.items()):
-    app.command(f"featwise.cli.{name}:{name}", name=name, help=summary, sort_key=place)
-app.register_install_completion_command()
+
+def _app(arguments: Sequence[str]) -> App:
+    app = App(name="featwise", help="Which features, made how, with which classifier?", result_action="return_value")
+    for place, (name, summary) in enumerate(COMMANDS.items()):
+        # A summary spares the import, but would replace the named command's own, longer help.
+        about = None if name in arguments[:1] else summary
+        app.command(f"featwise.cli.{name}:{name}", name=name, help=about, sort_key=place)
+    app.register_install_completion_command()
+    return app
 
 
 class _Notes(logging.Handler):
@@ -47,6 +50,11 @@ _NOTES = _Notes()
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. Return 0 on success, 2 on bad input and 130 on Ctrl-C."""
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Searching freshly imported libraries for garbage, and again at exit, would take a third of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     log = logging.getLogger("featwise")
     log.setLevel(logging.INFO)
     log.addHandler(_NOTES)
@@ -55,7 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         warnings.simplefilter("default", FeatwiseWarning)
         warnings.showwarning = lambda message, *_, **__: terminal.note(str(message))
         try:
-            app(arguments, exit_on_error=False, print_error=False)
+            _app(arguments)(arguments, exit_on_error=False, print_error=False)
         except BrokenPipeError:  # The reader, such as `head`, has what it wanted.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (InputError, CycloptsError) as error:

@@ -1,7 +1,5 @@
 """``featwise predict``."""
 
-import atexit
-import gc
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -47,10 +45,6 @@ def write_rows(
     results: Callable[["Model", "Table"], Iterator[Any]],
 ) -> None:
     """Stream a file through a model. ``results`` yields the output's rows for a batch, as one frame or several."""
-    # Searching the objects of freshly imported libraries for garbage, and again at exit, takes a third of a short run.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-
     from dataclasses import replace
 
     import pandas as pd

@@ -41,38 +41,43 @@ def list_pairs(
     return count, j
 
 
-@kernel()
-def add_maxima(numbers: Array, pairs: Array, weights: Array, sums: Array) -> None:
-    """Add each pair's weighted ``max(a, b)`` to ``sums[0]``. The number of columns is a multiple of eight.
+@kernel(inline="always")
+def _add_wide(numbers: Array, pairs: Array, weights: Array, group: int, f: int, sums: Array) -> None:
+    """Add the ``WIDE`` columns from ``f`` on. Each ``group`` pairs share a row, loaded once: loads limit the speed."""
+    s0 = s1 = s2 = s3 = repeat(0.0)
+    for index in range(len(weights) // group):
+        j = pairs[np.uint64(index * group), 1]  # Unsigned, so that Numba adds no test for a negative index.
+        t0, t1 = load(numbers, j, f), load(numbers, j, f + 8)
+        t2, t3 = load(numbers, j, f + 16), load(numbers, j, f + 24)
+        for step in range(group):
+            pair = np.uint64(index * group + step)
+            i, weight = pairs[pair, 0], repeat(weights[pair])
+            s0 = add_product(s0, weight, larger(load(numbers, i, f), t0))
+            s1 = add_product(s1, weight, larger(load(numbers, i, f + 8), t1))
+            s2 = add_product(s2, weight, larger(load(numbers, i, f + 16), t2))
+            s3 = add_product(s3, weight, larger(load(numbers, i, f + 24), t3))
+    add_to(sums, 0, f, 1.0, s0)
+    add_to(sums, 0, f + 8, 1.0, s1)
+    add_to(sums, 0, f + 16, 1.0, s2)
+    add_to(sums, 0, f + 24, 1.0, s3)
 
-    From ``WIDE`` columns on, the pairs must come as twins, whose shared row is loaded once: loads limit the speed.
-    """
+
+@kernel()
+def add_maxima(numbers: Array, pairs: Array, weights: Array, twins: bool, sums: Array) -> None:
+    """Add each pair's weighted ``max(a, b)`` to ``sums[0]``. The number of columns is a multiple of eight."""
     wide = numbers.shape[1] // WIDE * WIDE
     for start in range(0, len(weights), _QUEUE):
-        stop = min(start + _QUEUE, len(weights))
+        queue, shares = pairs[start : start + _QUEUE], weights[start : start + _QUEUE]
         for f in range(0, wide, WIDE):
-            s0 = s1 = s2 = s3 = repeat(0.0)
-            for twin in range(np.uint64(start // 2), np.uint64(stop // 2)):
-                j = pairs[twin + twin, 1]
-                t0, t1 = load(numbers, j, f), load(numbers, j, f + 8)
-                t2, t3 = load(numbers, j, f + 16), load(numbers, j, f + 24)
-                for step in range(2):
-                    pair = twin + twin + np.uint64(step)
-                    i, weight = pairs[pair, 0], repeat(weights[pair])
-                    s0 = add_product(s0, weight, larger(load(numbers, i, f), t0))
-                    s1 = add_product(s1, weight, larger(load(numbers, i, f + 8), t1))
-                    s2 = add_product(s2, weight, larger(load(numbers, i, f + 16), t2))
-                    s3 = add_product(s3, weight, larger(load(numbers, i, f + 24), t3))
-            add_to(sums, 0, f, 1.0, s0)
-            add_to(sums, 0, f + 8, 1.0, s1)
-            add_to(sums, 0, f + 16, 1.0, s2)
-            add_to(sums, 0, f + 24, 1.0, s3)
+            if twins:  # Two calls, so that each is compiled for its own constant.
+                _add_wide(numbers, queue, shares, 2, f, sums)
+            else:
+                _add_wide(numbers, queue, shares, 1, f, sums)
         for f in range(wide, numbers.shape[1], LANES):
             total = repeat(0.0)
-            # Unsigned, so that Numba adds no test for a negative index.
-            for at in range(np.uint64(start), np.uint64(stop)):
-                highest = larger(load(numbers, pairs[at, 0], f), load(numbers, pairs[at, 1], f))
-                total = add_product(total, repeat(weights[at]), highest)
+            for pair in range(len(shares)):
+                highest = larger(load(numbers, queue[pair, 0], f), load(numbers, queue[pair, 1], f))
+                total = add_product(total, repeat(shares[pair]), highest)
             add_to(sums, 0, f, 1.0, total)
 
 

@@ -85,7 +85,7 @@ class Neighbourhoods:
             sums = space.new_sums()
             for i in range(start, min(start + step, len(blocks))):
                 choose(i, table, chosen)
-                space.add(blocks[i], table, chosen, sums)
+                space.add(blocks[i], table, chosen, sums, many=self.k is None)
             return sums
 
         step = max(2, len(blocks) // _TASKS, int(_LEAST_TASK / (size * self._row_work)))

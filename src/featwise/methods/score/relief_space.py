@@ -137,14 +137,18 @@ class Space:
         width = self.numbers.shape[1]
         return sums[:width].reshape(1, width), sums[width : -self.n_rows].reshape(-1, _WORD), sums[-self.n_rows :]
 
-    def add(self, block: Array, table: Array, chosen: Array, sums: Array) -> None:
-        """Add the pairs of the rows ``block`` with their chosen neighbours, whose weights are in ``table``."""
+    def add(self, block: Array, table: Array, chosen: Array, sums: Array, *, many: bool) -> None:
+        """Add the pairs of the rows ``block`` with their chosen neighbours, whose weights are in ``table``.
+
+        ``many`` says that a row is usually a neighbour of several in the block.
+        """
+        twins = many and self.numbers.shape[1] >= WIDE
         maxima, mismatches, uses = self._split(sums)
         pairs, weights, row = np.empty((_PAIRS_AT_ONCE, 2), np.int64), np.empty(_PAIRS_AT_ONCE), 0
         while row < self.n_rows:
-            count, row = list_pairs(block, table, chosen, row, self.numbers.shape[1] >= WIDE, pairs, weights, uses)
+            count, row = list_pairs(block, table, chosen, row, twins, pairs, weights, uses)
             if len(self.numeric):
-                add_maxima(self.numbers, pairs, weights[:count], maxima)
+                add_maxima(self.numbers, pairs, weights[:count], twins, maxima)
             if len(self.nominal):
                 add_mismatches(
                     self.planes, self.columns, self.bounds, self.gaps, pairs[:count], weights[:count], mismatches

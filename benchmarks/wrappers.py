@@ -35,8 +35,10 @@ def chosen(selector, X, y, prepare=lambda X: X):
     """Return the work of fitting a selector with some number of threads."""
 
     def work(threads):
-        name = next((name for name in selector.get_params() if name.endswith("n_jobs")), None)
-        selector.set_params(**{name: threads} if name else {}).fit(prepare(X), y)
+        inner = getattr(selector, "estimator", None)
+        if hasattr(parallel := inner if isinstance(inner, RandomForestClassifier) else selector, "n_jobs"):
+            parallel.n_jobs = threads
+        selector.fit(prepare(X), y)
         return selector.k_feature_idx_ if isinstance(selector, Mlxtend) else selector.get_support(indices=True)
 
     return work

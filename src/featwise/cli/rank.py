@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from json import dumps, loads
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,11 +18,14 @@ from featwise.errors import InputError, listed, warn
 
 if TYPE_CHECKING:
     from featwise.advisor.verdicts import Verdict
+    from featwise.arrays import Array
     from featwise.table import Labelled
     from featwise.table.parts import Runner
 
 Names = Annotated[Sequence[str], Parameter(negative_iterable="", show_default=False)]
 _SHOWN = 30
+_LAID_OUT = 5_000
+"""More features than this are printed with no padding or indents, which would take longer than ranking them."""
 
 
 def rank(
@@ -86,7 +90,7 @@ def rank(
             if details or resamples:
                 warn(f"--detail and --resamples use {describe(parted)}.")
     count = (None if json else _SHOWN) if top is None else top or None
-    features = _features(data.table.schema.names, verdicts, count)
+    features = _features(data.table.schema.names, verdicts, count, json)
     if json:
         summary = {
             "rows": parted.rows if parted else len(data),
@@ -96,7 +100,7 @@ def rank(
         summary["left_out"] = left_out
         features += [{"name": name, "flag": reason, "results": {}} for name, reason in left_out.items()]
         methods = [{"method": v.method, "rows": v.rows, "selected": _kept(data, v)} for v in verdicts]
-        terminal.show_json({"data": summary, "methods": methods, "features": features, "details": details})
+        _show_json({"data": summary, "methods": methods, "features": features, "details": details})
         return
     _show(data, verdicts, features, left_out)
     for shares in details:
@@ -141,16 +145,33 @@ def _without_identifiers(data: "Labelled", keep: Sequence[str]) -> tuple["Labell
     return data, {schema.names[j]: reason for j, reason in found.items()}
 
 
-def _features(names: Sequence[str], verdicts: list["Verdict"], count: int | None) -> list[dict[str, Any]]:
+def _features(names: Sequence[str], verdicts: list["Verdict"], count: int | None, json: bool) -> list[dict[str, Any]]:
     """Return the best features with each method's figures. Later methods settle the order where the first cannot."""
     import numpy as np
 
-    def figures(verdict: "Verdict", j: int) -> dict[str, Any]:
-        plain = {name: values[j].item() for name, values in verdict.figures.items()}
-        return plain | {name: int(plain[name]) for name in ("rank", "order") if plain.get(name, 0) > 0}
+    order = np.lexsort([verdict.places for verdict in reversed(verdicts)])[:count]
 
-    order = np.lexsort([verdict.places for verdict in reversed(verdicts)])[:count].tolist()
-    return [{"name": names[j], "flag": None, "results": {v.method: figures(v, j) for v in verdicts}} for j in order]
+    def plain(name: str, values: "Array") -> list[Any]:
+        finite, cells = np.isfinite(values), values.astype(object)
+        if name in ("rank", "order"):
+            cells[finite] = values[finite].astype(int)
+        if json:
+            cells[~finite] = None
+        return list(cells)
+
+    features: list[dict[str, Any]] = [{"name": names[j], "flag": None, "results": {}} for j in order.tolist()]
+    for verdict in verdicts:
+        columns = [plain(name, values[order]) for name, values in verdict.figures.items()]
+        for feature, *figures in zip(features, *columns, strict=True):
+            feature["results"][verdict.method] = dict(zip(verdict.figures, figures, strict=True))
+    return features
+
+
+def _show_json(result: dict[str, Any]) -> None:
+    if len(result["features"]) <= _LAID_OUT:
+        terminal.show_json(result)
+    else:
+        print(dumps(result | {"details": loads(terminal.to_json(result["details"]))}, ensure_ascii=False))
 
 
 def _kept(data: "Labelled", verdict: "Verdict") -> list[str]:
@@ -165,9 +186,14 @@ def _show(data: "Labelled", verdicts: list["Verdict"], features: list[dict[str, 
         for feature in features
     ]
     headers = ["#", "Feature", *(header for header, _ in cells[0])]
-    rows = [[i + 1, feature["name"], *(text for _, text in cells[i])] for i, feature in enumerate(features)]
+    rows: list[Sequence[object]] = [
+        [i + 1, feature["name"], *(text for _, text in cells[i])] for i, feature in enumerate(features)
+    ]
     rows += [["", name, reason] for name, reason in flags.items()]
-    terminal.show_table(headers, rows, left=(1,))
+    if len(features) <= _LAID_OUT:
+        terminal.show_table(headers, rows, left=(1,))
+    else:
+        print("\n".join("\t".join(map(terminal.plain, row)) for row in (headers, *rows)))
     terminal.say()
     if len(features) < width:
         terminal.say(f"The first {len(features):,} of {width:,} features; --top 0 lists all.")

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from featwise.arrays import Array
 from featwise.errors import InputError, unknown, warn
+from featwise.methods.patience import affordable
 from featwise.model.operation import Operation
 from featwise.table import Labelled, Schema, Table, as_table, conform, labelled
 from featwise.table.dask_frames import read_frame
@@ -78,7 +79,7 @@ class TableEstimator(BaseEstimator):
             self.feature_names_in_ = np.array(self.schema_.given_names, object)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
-        self._fit(data)
+        self._fit(affordable(self, data))
         return self
 
     def _fit(self, data: Labelled) -> None:

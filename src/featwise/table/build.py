@@ -167,7 +167,7 @@ def _infer_columns(frame: Any, schema: Schema, declared: set[int]) -> Table:
         else:
             values[:, j], categories[j] = cells.codes_of(column)
             free = j not in declared and not isinstance(column.dtype, pd.CategoricalDtype)
-            if free and cells.looks_like_text(categories[j], np.count_nonzero(~np.isnan(values[:, j]))):
+            if free and cells.looks_like_text(categories[j], int(np.count_nonzero(~np.isnan(values[:, j])))):
                 text.add(j)
     return Table(values, replace(schema, categories=categories, text=frozenset(text), dates=frozenset(dates)))
 

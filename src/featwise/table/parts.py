@@ -74,7 +74,7 @@ class Parted:
         return replace(self, sample=self.sample.with_table(Table(table.values, replace(schema, categories=categories))))
 
     def total(self, function: Callable[[Labelled], Any]) -> Any:
-        """Add up ``function`` over batches of all the labelled rows. A level that the sample does not list is missing."""
+        """Add up ``function`` over batches of all the labelled rows. A level that the sample lacks is missing."""
         return self.parts.total(partial(_over_batches, function, self._schema(), self.sample.classes))
 
     def _schema(self) -> Schema:

@@ -57,13 +57,16 @@ class Table:
         """Return the values as a NumPy array, refusing a sparse table that is too large for it."""
         if not self.is_sparse:
             return np.asarray(self.values)
+        self.check_dense()
+        return np.asarray(self.values.toarray())
+
+    def check_dense(self) -> None:
         rows, width = self.shape
-        if rows * width > MAX_DENSE_CELLS:
+        if self.is_sparse and rows * width > MAX_DENSE_CELLS:
             raise InputError(
                 f"This method needs dense values, and the sparse table has {rows:,} × {width:,} cells. "
                 "Reduce it first with a method that keeps it sparse, such as anova(k=1000) or svd(k=100)."
             )
-        return np.asarray(self.values.toarray())
 
     def rows(self, rows: Any) -> "Table":
         return Table(self.values[rows], self.schema)

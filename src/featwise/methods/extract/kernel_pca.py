@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from featwise.errors import InputError
+from featwise.arrays import Array
+from featwise.errors import InputError, warn
 from featwise.methods.base import check_number, estimator
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.extract.base import Extractor, sample_rows
@@ -14,6 +15,8 @@ from featwise.model.operation import Operation
 from featwise.model.operations.kernel_map import KernelMap, rbf
 from featwise.model.operations.structure import Chain
 from featwise.table import Labelled
+
+_MOST_OUTPUT_CELLS = 100_000_000
 
 
 @estimator
@@ -70,9 +73,18 @@ class KernelPCAExtractor(Extractor):
         similarity -= (means - means.mean())[:, None]
         values, vectors = eigenpairs(similarity, self.n_components)
         self.eigenvalues_ = values / len(points)
-        count = self._count(values)
+        count = self._count_for(values, len(data))
         weights = vectors[:, :count] * signs(vectors.T[:count]) / np.sqrt(values[:count])
         weights = weights if count else np.zeros((len(points), 1))
         weights -= weights.mean(axis=0)  # With weights that sum to 0, a new row's own mean similarity drops out.
         self.n_components_ = weights.shape[1]
         return Chain((encoding, KernelMap(points, gamma, weights, -means @ weights, "kpc")))
+
+    def _count_for(self, values: Array, rows: int) -> int:
+        """There may be as many axes as sampled rows, so a tall table's features could fill the memory."""
+        count, most = self._count(values), max(1, _MOST_OUTPUT_CELLS // rows)
+        if self.n_components is None and count > most:
+            warn(f"Kernel PCA keeps {most:,} of {count:,} axes, to fit {rows:,} rows in memory. Give n_components.")
+            return most
+        check_cells(rows, count, "features")
+        return count

@@ -15,7 +15,10 @@ from featwise.methods.score.significance import Test
 from featwise.methods.score.target import Target
 from featwise.methods.score.univariate import Scored, Univariate
 from featwise.table import Table
+from featwise.table.parts import added
 
+_COPIED_CELLS = 1 << 23
+_COPIED_ROWS = 1 << 13
 Sums = Moments | CoMoments | Counts | tuple[Moments, ...]
 """Numbers by class, numbers with measurements, levels by class, or measurements by each column's levels."""
 
@@ -41,7 +44,12 @@ class VarianceRanker(Univariate):
         return y
 
     def _numeric(self, values: Matrix, target: Target) -> Scored:
-        return self._from_sums(self._numeric_sums(values, target))
+        if not isinstance(values, np.ndarray) or values.flags.forc or values.size < _COPIED_CELLS:
+            return self._from_sums(self._numeric_sums(values, target))
+        # Some columns of a table that lies row by row must be copied for the kernels, so a few rows go at a time.
+        runs = (slice(start, start + _COPIED_ROWS) for start in range(0, len(values), _COPIED_ROWS))
+        parts = ((values[rows], Target(target.y[rows], target.n_classes, target.weights[rows])) for rows in runs)
+        return self._from_sums(added(self._numeric_sums(*part) for part in parts))
 
     def _nominal(self, codes: Array, levels: Array, target: Target) -> Scored:
         return self._from_sums(self._nominal_sums(codes, levels, target))

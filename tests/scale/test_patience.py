@@ -107,6 +107,18 @@ def test_kernel_pca_keeps_no_more_axes_than_fit(rows, monkeypatch):
         assert fw.KernelPCAExtractor().fit_transform(rows[0][:300]).shape == (300, 5)
 
 
+def test_a_huge_sparse_table_gets_its_strong_axes_by_randomised_svd(monkeypatch):
+    topics = sparse.block_diag([np.full((100, 120), strength) for strength in (4.0, 3.0, 2.0, 1.0)])
+    X = (topics + sparse.random_array((400, 480), density=0.02, rng=0)).tocsr()
+    exact = fw.SVDExtractor(4).fit(X)
+    monkeypatch.setattr("featwise.methods.extract.svd._HUGE_CELLS", 1000)
+    monkeypatch.setattr("featwise.methods.extract.svd._HUGE_ORDER", 300)
+    with pytest.warns(FeatwiseWarning, match="randomised SVD"):
+        quick = fw.SVDExtractor(4).fit(X)
+    np.testing.assert_allclose(quick.singular_values_, exact.singular_values_, rtol=1e-9)
+    np.testing.assert_allclose(quick.components_, exact.components_, atol=1e-8)
+
+
 def test_a_long_ranking_has_the_same_figures_without_the_layout(tmp_path, command, monkeypatch):
     rng = np.random.default_rng(0)
     y = np.arange(60) % 2

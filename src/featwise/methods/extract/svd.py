@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar
 
 import numpy as np
+from sklearn.utils.extmath import randomized_svd
 
 from featwise.arrays import Array, Matrix
 from featwise.errors import InputError, warn
@@ -11,10 +12,12 @@ from featwise.methods.base import estimator
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.extract.base import Extractor, Reconstruction
 from featwise.methods.extract.eigen import (
+    NEGLIGIBLE,
     SingularAxes,
     check_cells,
     check_order,
     count_for_share,
+    iterates,
     singular_axes,
 )
 from featwise.model.operation import Operation
@@ -23,6 +26,8 @@ from featwise.table import Labelled, Table
 
 _LARGE_ORDER = 2_000
 _GROWING_COUNTS = (50, 200)
+_HUGE_CELLS, _HUGE_ORDER = 3_000_000, 8_000
+"""With more stored cells, rows and columns than these, exact axes of a sparse table are too slow to find."""
 _WELL_RESOLVED = 1e-8
 """Inner products blur the squared singular values below this share of the largest."""
 
@@ -44,16 +49,30 @@ def truncated_svd(matrix: Matrix, count: int | None, share: float) -> Truncation
     if not np.isfinite(total):
         raise InputError("The values are too large to square. Rescale the columns.")
     growing = count is None and not dense and order > _LARGE_ORDER
-    axes = _axes_for_share(matrix, share, total) if growing else singular_axes(matrix, count)
+    axes = _axes_for_share(matrix, share, total) if growing else _leading_axes(matrix, count)
     wanted = min(count or (order if share >= 1 else count_for_share(axes.squares, share, total)), order)
     if dense and total and np.count_nonzero(axes.squares > _WELL_RESOLVED * axes.squares[0]) < wanted:
         axes = _precise_axes(matrix)
     return Truncation(axes.components(int(min(wanted, len(axes.squares)))), axes.squares, total)
 
 
+def _is_huge(matrix: Matrix) -> bool:
+    return not isinstance(matrix, np.ndarray) and matrix.nnz > _HUGE_CELLS and min(matrix.shape) > _HUGE_ORDER
+
+
+def _leading_axes(matrix: Matrix, count: int | None) -> SingularAxes:
+    if count is None or not _is_huge(matrix) or not iterates(min(matrix.shape), count):
+        return singular_axes(matrix, count)
+    check_cells(count, max(matrix.shape), "loadings")
+    warn("The axes of this large sparse table come from a randomised SVD, so the weaker ones are approximate.")
+    _, roots, vectors = randomized_svd(matrix, count, n_iter=4, random_state=0)
+    rank = np.count_nonzero(roots**2 > NEGLIGIBLE * roots[0] ** 2)
+    return SingularAxes(matrix, roots[:rank] ** 2, vectors[:rank].T, wide=False)
+
+
 def _axes_for_share(matrix: Matrix, share: float, total: float) -> SingularAxes:
-    for count in _GROWING_COUNTS:
-        axes = singular_axes(matrix, count)
+    for count in _GROWING_COUNTS[-1:] if _is_huge(matrix) else _GROWING_COUNTS:
+        axes = _leading_axes(matrix, count)
         if (held := axes.squares.sum()) >= share * total * (1 - 1e-9):
             return axes
     warn(

@@ -46,6 +46,7 @@ def test_estimates_follow_the_parameters():
     for slow, quick in [("tree", "tree(depth=3)"), ("wrapper", "wrapper(bayes)"), ("dynamic", "dynamic(lda, bayes)")]:
         assert seconds(model_of(slow), TALL) > 60 > seconds(model_of(quick), TALL)
     assert seconds(model_of("forest"), SPARSE) > 60 > seconds(model_of("forest(trees=10)"), SPARSE)
+    assert seconds(fw.Boosting(), SPARSE._replace(rows=500_000)) > 60 > seconds(fw.Boosting(), SPARSE)
     assert seconds(fw.WrapperSelector(checkpoint="search.json"), TALL) == 0
 
 
@@ -63,6 +64,18 @@ def test_a_slow_method_samples_and_says_so(key, rows, monkeypatch):
         assert model.get_support()[2]
     else:
         assert np.abs(model.transform(X)).mean() < 0.1
+
+
+@pytest.mark.parametrize("key", ["tree", "forest", "boosting"])
+def test_a_sparse_table_is_sampled_without_being_made_dense(key, rows, monkeypatch):
+    y = rows[1]
+    X, model = (
+        sparse.hstack([sparse.csr_array(y[:, None]), sparse.csr_array((3000, 99_999))], "csr", float),
+        model_of(key),
+    )
+    monkeypatch.setenv(VARIABLE, str(seconds(model, Size(1500, 100_000, y.mean()))))
+    with pytest.warns(FeatwiseWarning, match="sample of 1,(199|200) rows"):
+        assert model.fit(X, y).score(X, y) == 1
 
 
 def test_the_sample_keeps_the_class_shares(rows, monkeypatch):

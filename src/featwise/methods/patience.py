@@ -48,6 +48,11 @@ def _forest(model: Any, size: Size) -> float:
     return float(5e-9 * model.n_trees * size.width**0.5 * min(size.rows, 50_000) ** 1.3)
 
 
+def _boosting(model: Any, size: Size) -> float:
+    """Before its first round, LightGBM visits every cell of the sparse columns that have enough to split on."""
+    return 0.0 if size.filled is None else 8e-9 * size.rows * min(size.width, size.rows * size.filled / 20)
+
+
 def _forest_selector(model: Any, size: Size) -> float:
     return float(
         4e-8 * size.rows * size.width + 8e-9 * model.n_trees * size.rows * size.width**0.5 * size.levels(model)
@@ -82,14 +87,15 @@ def _dynamic(model: Any, size: Size) -> float:
 
 
 def _smoother(model: Any, size: Size) -> float:
-    """It has its own limit on the columns."""
+    """With many columns, or chosen ones, its own limit applies."""
     chosen = model.columns is not None or model.predictors is not None
-    return 0.0 if chosen else size.rows * size.width**2 * (3e-8 + 5e-10 * size.width)
+    return 0.0 if chosen or size.width > 300 else size.rows * size.width**2 * (3e-8 + 5e-10 * size.width)
 
 
 ESTIMATES: dict[str, Callable[[Any, Size], float]] = {
     "Tree": _tree,
     "Forest": _forest,
+    "Boosting": _boosting,
     "DynamicIntegration": _dynamic,
     "ForestSelector": _forest_selector,
     "Boruta": _boruta,
@@ -98,7 +104,6 @@ ESTIMATES: dict[str, Callable[[Any, Size], float]] = {
     "RegressionSmoother": _smoother,
 }
 """Seconds on one thread, by the name of the estimator's class."""
-_SPARSE = ("Tree", "Forest")
 
 
 def seconds(model: Any, size: Size) -> float:
@@ -118,7 +123,7 @@ def affordable(model: Any, data: Labelled) -> Labelled:
     if (whole := seconds(model, size)) <= limit:
         return data
     name = type(model).__name__
-    if table.is_sparse and name not in _SPARSE:
+    if table.is_sparse and not getattr(model, "takes_sparse", False):
         table.check_dense()
     least = min(FEWEST_ROWS, len(data))
     slow = f"{name} would take about {_spelled(whole)} on {len(data):,} rows × {table.schema.width:,} columns"

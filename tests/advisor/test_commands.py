@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -112,3 +113,12 @@ def test_each_commands_help_has_an_example(command, name):
 def test_help_imports_nothing_heavy():
     program = "import sys; from featwise.cli import main; main(['advise', '--help']); sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
+
+
+def test_a_run_that_compiles_says_so_once_and_the_next_does_not(table, tmp_path):
+    def errors():
+        arguments = [sys.executable, "-m", "featwise", "rank", table, "--method", "anova"]
+        cold = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        return subprocess.run(arguments, capture_output=True, text=True, env=cold, check=True).stderr
+
+    assert [errors().count("Compiling"), errors().count("Compiling")] == [1, 0]

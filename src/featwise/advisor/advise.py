@@ -14,12 +14,13 @@ from featwise.advisor.search import Search
 from featwise.advisor.shortlist import Consultation
 from featwise.errors import InputError
 from featwise.knowledge.base import Knowledge
-from featwise.knowledge.facts import signature
+from featwise.knowledge.facts import Profiled, signature
 from featwise.knowledge.forecast import forecast
 from featwise.knowledge.rule import Rule
 from featwise.measures.profile import measure
 from featwise.methods.prepare.input import Columns
 from featwise.recipes.build import build
+from featwise.recipes.recipe import Recipe
 from featwise.table import Schema, Table
 from featwise.trials.race import Clock, Progress
 from featwise.trials.workers import Workers
@@ -68,10 +69,7 @@ class Run:
             feature_counts=outcome.feature_counts,
             stability=outcome.stability(used),
             rules=[_fired(rule, rule in decisive) for rule in said.rules],
-            similar=[
-                SimilarTable(t.name, *(int(t.measures[size]) for size in ("rows", "features", "classes")), str(best))
-                for t, best in said.forecast.similar
-            ],
+            similar=[_similar(table, best) for table, best in said.forecast.similar],
             profile={name: None if np.isnan(value) else value for name, value in measures.items()},
             stopped=self.clock.stopped,
             evidence=Evidence(problem.data, *predictions, wishes.metric.positive, fitted.pipeline, seed),
@@ -99,7 +97,7 @@ class Run:
         """Return the outcome, and the rules without which the recommendation or the shortlist would differ."""
         if self.instant:
             return instant.predicted(problem, said, self.workers), said.decisive(
-                lambda s: instant.recommended(problem, s)[0]
+                lambda s: s.forecast.recipes[instant.recommended(problem, s)[0]]
             )
         search = Search(
             problem.data, problem.wishes, problem.splitting, self.workers, self.clock, self.budget, self.progress
@@ -119,6 +117,11 @@ class Run:
         outcome, _ = self._decide(lesser, self._consult(lesser)[0])
         estimate = outcome.estimate
         return WithoutSuspects(names, str(outcome.recipe), estimate.score, (estimate.low, estimate.high))
+
+
+def _similar(table: Profiled, best: Recipe) -> SimilarTable:
+    rows, features, classes = (int(table.measures[size]) for size in ("rows", "features", "classes"))
+    return SimilarTable(table.name, rows, features, classes, str(best))
 
 
 def _fired(rule: Rule, decisive: bool) -> FiredRule:

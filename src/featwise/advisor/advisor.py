@@ -46,6 +46,7 @@ class Advisor(ClassifierMixin, BaseEstimator):
         Recommend from the profile and past experiments alone. The score is then a prediction.
     groups, time, weights : a column's name or position
         Rows of a group stay in one fold; with ``time``, earlier rows predict later ones. These are not features.
+        ``weights`` multiply any ``sample_weight``.
     gap : float
         The time between training and test rows, in the time column's units, or in days for dates.
     keep, ignore : names or positions of columns

@@ -6,38 +6,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from featwise.advisor.closeness import Closeness
 from featwise.advisor.wishes import Wishes
 from featwise.arrays import Array
 from featwise.evaluation.bootstrap import Estimate
+from featwise.methods.classify.combine import mean_of
 from featwise.recipes.recipe import Recipe, make_step
 from featwise.table.cells import spell
 from featwise.trials.race import Race
+from featwise.trials.trial import changes_of
 
-_VOTERS = 3
 VOTE_MARGIN = 1.0
 """By how many standard errors of the difference a vote must beat the best single recipe."""
-_THRESHOLDS = (
-    0.02,
-    0.05,
-    0.1,
-    0.15,
-    0.2,
-    0.25,
-    0.3,
-    0.35,
-    0.4,
-    0.45,
-    0.55,
-    0.6,
-    0.65,
-    0.7,
-    0.75,
-    0.8,
-    0.85,
-    0.9,
-    0.95,
-    0.98,
-)
+_BRIER_WEIGHT = 2.0
+_COUNTING = ("balanced_accuracy", "accuracy", "f1", "mcc")
+"""These metrics count right answers, so a candidate's merit is its score less its weighted Brier score."""
+_THRESHOLDS = (0.02, *(step / 20 for step in range(1, 20) if step != 10), 0.98)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,15 +40,19 @@ class Choice:
 
 def choose(race: Race, entrants: Sequence[Recipe], wishes: Wishes, votes: bool = True) -> Choice:
     """Choose on all the predictions, then choose again on each bootstrap draw and score that on the rows left out."""
-    pool = [*entrants, *_with_thresholds(race, entrants, wishes)]
-    draws = [race.draws(recipe) for recipe in pool]
-    merits = np.array([[*one.drawn, one.merit] for one in draws]).round(9)  # The last column is all the rows.
-    picks = _picks(race, pool, merits, wishes)
-    left_out = np.array([draws[pick].left_out[b] for b, pick in enumerate(picks[:-1])])
+    pool = [variant for recipe in entrants for variant in _variants(race, recipe, wishes)]
+    merits, closeness = _merits(race, pool), None
+    if wishes.prefer == "accuracy":
+        closeness = Closeness(race, entrants, wishes.evens_classes(race.data.n_classes))
+        merits -= _brier_weight(race) * closeness.alone.repeat(len(pool) // len(entrants), axis=0)
+        picks = merits.round(6).argmax(axis=0)
+    else:
+        picks = _least_of_the_close(race, pool, merits, wishes)
+    left_out = np.array([race.draws(pool[pick]).left_out[b] for b, pick in enumerate(picks[:-1])])
     recipe = single = pool[picks[-1]]
     vote = None
-    if votes and wishes.prefer == "accuracy" and wishes.max_features is None and wishes.classifier is None:
-        vote, wins = _contest_by_votes(race, pool, merits, left_out)
+    if closeness and votes and wishes.max_features is None and wishes.classifier is None:
+        vote, wins = _contest_by_votes(race, closeness, wishes, merits, left_out)
         recipe = vote if vote and wins else single
     return Choice(recipe, single, vote, race.bootstrap().estimate(left_out), left_out)
 
@@ -79,43 +67,54 @@ def core(recipe: Recipe) -> Recipe:
     return recipe.steps[0].nested[0] if recipe.steps[0].key == "threshold" else recipe
 
 
-def _with_thresholds(race: Race, entrants: Sequence[Recipe], wishes: Wishes) -> list[Recipe]:
+def _brier_weight(race: Race) -> float:
+    return _BRIER_WEIGHT if race.metric.name in _COUNTING else 0.0
+
+
+def _merits(race: Race, recipes: Sequence[Recipe]) -> Array:
+    """Return the signed scores, as recipes × draws. The last column is that of all the rows."""
+    return np.array([np.append(draws.drawn, draws.merit) for draws in map(race.draws, recipes)]).round(9)
+
+
+def _variants(race: Race, recipe: Recipe, wishes: Wishes) -> list[Recipe]:
+    """Return a recipe and, where the metric has no natural decision threshold, the recipe at each of several."""
     if not wishes.tunes_threshold(race.data.n_classes):
-        return []
+        return [recipe]
     label = spell(race.data.classes[1 if wishes.metric.positive is None else wishes.metric.positive])
-    steps = (make_step("threshold", {"at": at, "positive": label}, (r,)) for r in entrants for at in _THRESHOLDS)
-    return [Recipe((step,)) for step in steps]
+    return [
+        recipe,
+        *(Recipe((make_step("threshold", {"at": at, "positive": label}, (recipe,)),)) for at in _THRESHOLDS),
+    ]
 
 
-def _picks(race: Race, pool: list[Recipe], merits: Array, wishes: Wishes) -> Array:
-    """Return the winner under each column of merits: the best, or the smallest or fastest close to it."""
-    if wishes.prefer == "accuracy":
-        return np.asarray(merits.argmax(axis=0))
+def _least_of_the_close(race: Race, pool: list[Recipe], merits: Array, wishes: Wishes) -> Array:
+    """Return, under each column of merits, the smallest or fastest recipe within a standard error of the best."""
     error = race.draws(pool[merits[:, -1].argmax()]).drawn.std()
     sizes = np.array([n_columns(race, core(r)) if wishes.prefer == "small" else race.cost(r) for r in pool])
     close = np.where(merits >= merits.max(axis=0) - error, sizes[:, None], np.inf)
     return np.asarray(np.where(close == close.min(axis=0), merits, -np.inf).argmax(axis=0))
 
 
-def _contest_by_votes(race: Race, pool: list[Recipe], merits: Array, left_out: Array) -> tuple[Recipe | None, bool]:
-    """Let each draw's own leaders vote, updating ``left_out`` where they win. Return the real vote and if it won."""
-    kinds = np.array([core(recipe).steps[-1].key for recipe in pool])
-    tops = np.array([np.where((kinds == kind)[:, None], merits, -np.inf).argmax(axis=0) for kind in sorted(set(kinds))])
-    if len(tops) < _VOTERS:
+def _contest_by_votes(
+    race: Race, closeness: Closeness, wishes: Wishes, merits: Array, left_out: Array
+) -> tuple[Recipe | None, bool]:
+    """Let each draw's own team vote, updating ``left_out`` where it wins. Return the real vote and whether it won."""
+    teams, briers = closeness.teams()
+    if len(teams[-1]) < 2:
         return None, False
-    order = np.argsort(-np.take_along_axis(merits, tops, axis=0), axis=0, kind="stable")[:_VOTERS]
-    teams = np.sort(np.take_along_axis(tops, order, axis=0), axis=0).T
-
-    def vote_of(team: Sequence[int]) -> Recipe:
-        return Recipe((make_step("vote", {}, tuple(pool[i] for i in team)),))
-
-    vote, best = vote_of(teams[-1]), merits.max(axis=0)
-    margin = 1e-9 + VOTE_MARGIN * (race.draws(vote).drawn - merits[merits[:, -1].argmax(), :-1]).std()
+    variants = _variants(race, closeness.vote(teams[-1]), wishes)
+    own = _merits(race, variants)
+    picks, best, weight = own.argmax(axis=0).tolist(), merits.max(axis=0), _brier_weight(race)
+    gains = own[picks[-1]] - weight * closeness.together(teams[-1]) - merits[merits[:, -1].round(6).argmax()]
+    margin = 1e-6 + VOTE_MARGIN * gains[:-1].std()
     draws_of = defaultdict(list)
-    for b, team in enumerate(teams[:-1].tolist()):
-        draws_of[tuple(team)].append(b)
-    for members, some in draws_of.items():
-        shift = float(np.mean([race.draws(pool[i]).shift for i in members]))
-        draws = race.bootstrap().draws(race.judged(vote_of(members)), np.array(some), shift)
-        left_out[some] = np.where(draws.drawn > best[some] + margin, draws.left_out, left_out[some])
-    return vote, bool(race.draws(vote).merit > best[-1] + margin)
+    for b, team in enumerate(teams[:-1]):
+        draws_of[team, picks[b]].append(b)
+    for (team, pick), some in draws_of.items():
+        scores = closeness.scores[list(team)].mean(axis=0)
+        if pick:
+            scores = mean_of([scores], changes_of(variants[pick].steps[0], race.data))
+        draws = race.bootstrap().draws(scores, np.array(some), race.draws(variants[pick]).shift)
+        wins = draws.drawn - weight * briers[some] > best[some] + margin
+        left_out[some] = np.where(wins, draws.left_out, left_out[some])
+    return variants[picks[-1]], bool(gains[-1] > margin)

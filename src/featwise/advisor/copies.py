@@ -35,7 +35,7 @@ def _hashes(table: Table) -> Array:
     if table.is_sparse:
         cells = table.values
         running = np.r_[np.uint64(0), np.cumsum(_cell_hashes(cells.data) * salt[cells.indices])]
-        return np.diff(running[cells.indptr])
+        return np.asarray(np.diff(running[cells.indptr]))
     step = max(1, _BLOCK_CELLS // width)
     return np.concatenate([_cell_hashes(table.values[start : start + step]) @ salt for start in range(0, n, step)])
 

@@ -24,6 +24,7 @@ class Outcome:
     candidates: list[Candidate]
     no_reduction: Gain | None = None
     feature_counts: list[Candidate] = field(default_factory=list)
+    vote: Recipe | None = None
 
     def stability(self, columns: list[str]) -> dict[str, float]:
         names, trials = self.race.data.table.schema.names, self.race.trials_of(self.recipe)
@@ -49,9 +50,8 @@ def measured(search: Search) -> Outcome:
             listed[recipe] = replace(entry, status="dropped") if entry.status == "finished" else entry
     rungs = (candidate(first, recipe, "feature count") for recipe in search.ladder if recipe in first.finishers)
     counts = list({round(rung.n_features or 0): rung for rung in rungs}.values())
-    return Outcome(
-        choice.recipe, choice.single, choice.estimate, race, list(listed.values()), _gain(search, choice), counts
-    )
+    gain = _gain(search, choice)
+    return Outcome(choice.recipe, choice.single, choice.estimate, race, [*listed.values()], gain, counts, choice.vote)
 
 
 def candidate(race: Race, recipe: Recipe, origin: str = "") -> Candidate:

@@ -44,9 +44,10 @@ def pose(settings: Any, table: Table, y: Any, sample_weight: Any = None, groups:
     found = {}
     for role, given in (("groups", groups), ("weights", sample_weight), ("time", None)):
         if (name := getattr(settings, role)) is not None:
-            if given is not None:
-                raise InputError(f"Give the {role} as a column or as an argument of fit, not both.")
-            position, given = _column(table, name, role)
+            if role == "groups" and given is not None:
+                raise InputError("Give the groups as a column or as an argument of fit, not both.")
+            position, values = _column(table, name, role)
+            given = values if given is None else values * labelled(table, None, given).weights
             aside[position] = f"gives the {role}"
         found[role] = given
     if len(table) < MIN_ROWS:
@@ -99,7 +100,7 @@ def _splitting(settings: Any, data: Labelled, times: Array | None) -> Splitting:
     cv = settings.cv
     if cv is None or isinstance(cv, int | np.integer):
         check_number("cv", 2 if cv is None else cv, 2, whole=True)
-        return Splitting(int(seed), None, cv, times, settings.gap)
+        return Splitting(int(seed), None, None if cv is None else int(cv), times, settings.gap)
     if times is not None:
         raise InputError("Give a time column or your own splitter, not both.")
     return Splitting(int(seed), folds_from(cv, data))

@@ -9,7 +9,6 @@ from featwise.advisor.search import reduces
 from featwise.advisor.shortlist import Consultation
 from featwise.advisor.wishes import Wishes
 from featwise.errors import listed
-from featwise.trials.trial import members_of
 
 _OPPOSITE = {"sensitivity": "specificity", "specificity": "sensitivity"}
 
@@ -42,16 +41,17 @@ def _race(advice: Advice, outcome: Outcome, wishes: Wishes) -> Iterator[str]:
     rows = f"a sample of {len(race.data):,}" if len(race.data) < advice.data.rows else f"all {len(race.data):,}"
     field = f"of {len(advice.candidates)} candidates, on the same {race.n_folds} folds of {rows} rows"
     if wishes.prefer == "accuracy":
-        yield (
-            f"It did best {field}."
-            if advice.candidates[0].recipe == advice.best.recipe
-            else f"It is the best single recipe {field}. A vote of the leaders was not clearly better."
-        )
+        yield f"It did best {field}."
+        singles = (c for c in advice.candidates if c.status == "finished" and "vote(" not in c.recipe)
+        if outcome.recipe == outcome.single and (top := next(singles)).score != race.estimate(outcome.recipe).score:
+            yield f"{top.recipe} scored a little higher, but its probabilities lay further from the labels."
+        if outcome.vote not in (None, outcome.recipe):
+            yield "A vote of the leaders was not clearly better."
     else:
         what = "needs the fewest columns" if wishes.prefer == "small" else "is the quickest"
         yield f"It {what} among those within one standard error of the best {field}."
-    if outcome.recipe != outcome.single and members_of(outcome.recipe):
-        yield f"The vote was clearly ahead of the best single recipe, {outcome.single}."
+    if outcome.recipe == outcome.vote:
+        yield f"By its score and its probabilities, the vote was clearly ahead of the best single recipe, {outcome.single}."
     own, corrected = race.estimate(outcome.recipe).score, advice.best.score
     yield f"Its own cross-validated score is {own:.3f}; allowing for its having been chosen gives {corrected:.3f}."
     if (plain := advice.no_reduction) is None or not advice.beats_chance:

@@ -5,6 +5,7 @@ from typing import Any
 
 from featwise.advisor.wishes import Tailor
 from featwise.recipes.recipe import Recipe, Step, make_step
+from featwise.recipes.sizing import working_width
 
 _COUNT_RATIO = 2.2
 _SHARES = (0.65, 0.85, 0.95, 0.99)
@@ -20,6 +21,7 @@ def neighbours(leaders: Sequence[Recipe], tailor: Tailor) -> list[Recipe]:
         for i, step in enumerate(recipe.steps)
         if not (step.entry.role == "classify" and tailor.wishes.pinned)
         for changed in _variants(step)
+        if changed.selects or (changed.count or 0) <= working_width(tailor.data.table) or tailor.lead.steps
     ]
     found[2:2] = [first.reducer + Recipe(second.steps[-1:]) for first in bare[:2] for second in bare[:2]]
     return list(dict.fromkeys(map(tailor, found)))

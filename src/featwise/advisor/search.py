@@ -18,7 +18,9 @@ from featwise.trials.workers import Workers
 
 FIRST_ROWS = 4000
 _GROWTH = 4
-_SECONDS = 5.0
+_ENOUGH_ROWS = 250_000
+"""More rows than this would hardly narrow the interval."""
+_SECONDS = 9.0
 """Estimated seconds of trials, on one thread, for a table of up to ``_USUAL_CELLS``. Larger ones get more."""
 _USUAL_CELLS = 100_000
 _MOST_SECONDS = 40.0
@@ -147,12 +149,12 @@ class Search:
     def _grow(self, race: Race) -> None:
         """Race the leaders again on more and more rows, while that is affordable."""
         seconds = self.seconds
-        while len(race.data) < len(self.data) and not self.clock.is_up():
+        while len(race.data) < min(len(self.data), _ENOUGH_ROWS) and not self.clock.is_up():
             leaders = race.leaders()
             best_of_kind = list({recipe.steps[-1].key: recipe for recipe in reversed(leaders)}.values())
             plain = [recipe for recipe in leaders if not reduces(recipe)]
             wanted = [
-                core(choose(race, leaders, self.wishes).single),
+                core(choose(race, leaders, self.wishes, votes=False).single),
                 *plain[:1],
                 *sorted(best_of_kind, key=leaders.index)[:3],
             ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from featwise.recipes.recipe import Recipe
 SHIPPED_POINTS = 0.005
 USER_POINTS = 0.05
 """The merit, in points of the score, of one unit of a rule's weight × confidence."""
-_MOST = 14
+_MOST = 22
 _FIXED_COST = 0.08
 """Even a free candidate has a price, in seconds: it is one more chance to pick a lucky one."""
 _REDUCERS = ("none", "anova(k=20)", "mrmr(k=10)", "relieff(k=10)", "cfs", "pca", "par", "npar")
@@ -26,14 +26,18 @@ _TEXT_RECIPES = ("text(chi2(k=1000)) > logistic", "text(lsi(k=200)) > svm")
 class Consultation:
     """What the knowledge says of a table: the facts' forecast, and the rules that fire."""
 
-    forecast: Forecast
+    facts: Forecast
     rules: Sequence[Rule]
 
     @staticmethod
-    def of(forecast: Forecast, rules: Sequence[Rule], measures: Mapping[str, float]) -> "Consultation":
-        fired = [rule for rule in rules if rule.fires(measures)]
-        own = (recipe for rule in fired if rule.provenance == "user" for recipe in rule.prefer if recipe.classifies)
-        return Consultation(reduce(Forecast.including, own, forecast), fired)
+    def of(facts: Forecast, rules: Sequence[Rule], measures: Mapping[str, float]) -> "Consultation":
+        return Consultation(facts, [rule for rule in rules if rule.fires(measures)])
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        """The facts' forecast, with the recipes that the user's own rules prefer."""
+        own = (r for rule in self.rules if rule.provenance == "user" for r in rule.prefer if r.classifies)
+        return reduce(Forecast.including, own, self.facts)
 
     def points(self, recipe: Recipe) -> float:
         """Return what the rules add to a recipe's merit."""

@@ -94,7 +94,7 @@ def advise(
             n_jobs=jobs,
             random_state=seed,
             **related,
-        ).fit(found.table, found.y, None if "weights" in related else found.weights)
+        ).fit(found.table, found.y, found.weights)
         data = advisor.advice_.data
         advice = replace(
             advisor.advice_, data=replace(data, left_out=dict.fromkeys(found.ignored, "ignored") | data.left_out)

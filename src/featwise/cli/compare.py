@@ -52,9 +52,7 @@ def compare(
     with terminal.progress() as progress:
         settings = Advisor(metric=metric, positive=positive, floor=floor, cv=folds, **related)
         settings.set_params(random_state=seed, n_jobs=jobs, scheduler=scheduler, progress=progress)
-        result = compare_recipes(
-            settings, parsed, found.table, found.y, None if "weights" in related else found.weights
-        )
+        result = compare_recipes(settings, parsed, found.table, found.y, found.weights)
     if json:
         terminal.show_json(result)
         return

@@ -120,14 +120,13 @@ def _runner(file: str, scheduler: str | None, jobs: int | None) -> Iterator["Run
         yield partial(in_threads, n_jobs=jobs)
     else:
         from featwise.table.dask_frames import on_dask
-        from featwise.trials.workers import workers_for
+        from featwise.trials.workers import connected
 
-        with workers_for(jobs, scheduler):  # It checks that Dask, the scheduler and some workers are there.
-            from distributed import Client, KilledWorker
+        with connected(scheduler) as client:
+            from distributed import KilledWorker
 
             try:
-                with Client(scheduler, set_as_default=False) as client:
-                    yield partial(on_dask, scheduler=client)
+                yield partial(on_dask, scheduler=client)
             except KilledWorker as error:
                 raise InputError("A file ended every worker that read it. Give the workers more memory.") from error
 

@@ -1,7 +1,6 @@
 """The flags that say how to read a file, and the one call that does."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
@@ -52,12 +51,10 @@ def read_all(
     With ``whole=True`` rows without a label stay, and the cells of a dense file also come as they are written.
     Otherwise a folder of Parquet files gives a sample of its labelled rows, read by ``run``.
     """
-    from featwise.files.read import read_dataset
+    from featwise.files.read import read_dataset, read_labelled
 
-    if labels and not whole and file and Path(file).is_dir():
-        from featwise.files.folder import read_folder
-
-        data: Dataset = read_folder(file, reading, run)
+    if labels and not whole:
+        data = read_labelled(file, reading, run)
     else:
         data = read_dataset(file, reading, labels=labels, whole=whole)
     if reading.target is None and data.y is not None:

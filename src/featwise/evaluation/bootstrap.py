@@ -1,6 +1,7 @@
 """Resampling out-of-fold predictions, for intervals and for a score that allows for having been chosen."""
 
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 
 import numpy as np
 
@@ -66,6 +67,17 @@ class Bootstrap:
             merit, np.where(np.isfinite(drawn), drawn, merit), np.where(defined, left_out + shift, score), shift
         )
 
+    def means(self, values: Array, strata: Array) -> Array:
+        """Average ``values`` (predictions × any) on each draw and, last, on all. Each of the ``strata`` counts alike."""
+        total, present = np.zeros((self.n_draws + 1, values.shape[1])), np.zeros((self.n_draws + 1, 1))
+        for stratum in np.unique(strata):
+            rows = strata == stratum
+            weights = np.vstack([self._drawn[:, rows], self.weights[rows].astype(np.float32)])
+            sums = weights.sum(axis=1, keepdims=True)
+            total += weights @ values[rows] / np.where(sums > 0, sums, 1)
+            present += sums > 0
+        return total / np.maximum(present, 1)
+
     def estimate(self, values: Array) -> Estimate:
         """Sum up one left-out score per draw.
 
@@ -75,8 +87,12 @@ class Bootstrap:
         score = float(values.mean())
         low, high = np.quantile(values, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
         if self.metric.sign > 0:
-            # Without any error among n rows, resampling shows no doubt; yet the error rate may be 3 / n.
+            # Where a class's few rows are all right, or all wrong, resampling shows no doubt. Wilson's interval does.
             counts = self._units_per_class[self._units_per_class > 0]
             n = counts.sum() if self.metric.name == "accuracy" else len(counts) ** 2 / (1 / counts).sum()
-            score, low, high = min(score, 1), min(low, max(0, 1 - 3 / n)), min(high, 1)
+            share, doubt = np.clip(score, 0, 1), NormalDist().inv_cdf((1 + LEVEL) / 2) ** 2 / n
+            reach = np.sqrt(doubt * share * (1 - share) + doubt**2 / 4)
+            least, most = ((share + doubt / 2 + side * reach) / (1 + doubt) for side in (-1, 1))
+            lowest = -1 if self.metric.name == "mcc" else 0
+            score, low, high = np.clip([score, min(low, least), max(high, most)], lowest, 1).tolist()
         return Estimate(score, float(min(low, score)), float(max(high, score)))

@@ -2,7 +2,8 @@
 
 import os
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,9 @@ from featwise.files.placing import Origin
 from featwise.files.source import Expected, Kind, Source, as_written
 from featwise.table import Schema, Table, conform
 from featwise.table.frames import to_pandas
+
+if TYPE_CHECKING:
+    from featwise.table.parts import Runner
 
 _LISTS = ("ignore", "numeric", "categorical", "text", "date", "missing")
 
@@ -57,7 +61,8 @@ def read_table(path: str | os.PathLike[str], target: str | int | None = None, **
     Parameters
     ----------
     path : str or path
-        The file, which may be compressed.
+        The file, which may be compressed. A folder of Parquet files that is too large to hold gives a stratified
+        sample, with a warning, and its weights.
     target : str or int, optional
         The column of labels: a name, or a position from 1. The default is the last column.
     **options
@@ -81,11 +86,20 @@ def read_table(path: str | os.PathLike[str], target: str | int | None = None, **
         options[name] = [str(given)] if isinstance(given, str | int | float) else list(map(str, given or ()))
     if options.get("sheet") is not None:
         options["sheet"] = str(options["sheet"])
-    data = read_dataset(path, Options(target=None if target is None else str(target), **options))
+    data = read_labelled(path, Options(target=None if target is None else str(target), **options))
     X = to_pandas(data.table)
     if data.weights is not None:
         X.attrs["weights"] = tuple(data.weights.tolist())
     return X, data.y
+
+
+def read_labelled(path: str | os.PathLike[str], options: Options, run: "Runner | None" = None) -> Dataset:
+    """Read the labelled rows of a file, or a sample of those of a folder of Parquet files, which ``run`` reads."""
+    if not (path and Path(path).is_dir()):
+        return read_dataset(path, options)
+    from featwise.files.folder import read_folder
+
+    return read_folder(str(path), options, run)
 
 
 def read_dataset(

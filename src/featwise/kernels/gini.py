@@ -3,6 +3,8 @@
 A node never sorts: its rows are chained by rank, and a two-level bit set leads from one occupied rank to the next.
 """
 
+from typing import Any
+
 import numpy as np
 
 from featwise.arrays import Array
@@ -108,7 +110,7 @@ def _best_cut(
     """Return the largest fall in weighted impurity and the last rank on its left, or -1 if the column is constant."""
     used = 0
     for row in rows:
-        rank = np.intp(ranks[row])
+        rank: Any = np.intp(ranks[row])
         links[row + 1], heads[rank] = heads[rank], row + 1  # Rows count from 1, so that 0 ends a chain.
         words[rank >> 6] |= 1 << (rank & 63)
         used |= 1 << (rank >> 6)

@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
+from scipy.stats import norm
 
 from featwise.arrays import Array
 from featwise.evaluation.bootstrap import LEVEL, Estimate
@@ -18,7 +19,9 @@ from featwise.recipes.sizing import cost
 _MIN_TABLES = 10
 _LOGGED = ("rows", "features", "classes", "features_per_row", "minority_share", "kurtosis", "skewness")
 _PLAIN = ("nominal_share", "missing_share", "correlation", "non_normality", "irrelevant_share", "interaction")
-_FAR_BEHIND = 0.15
+_LUCK = norm.ppf((1 + LEVEL) / 2) * np.sqrt(2)
+"""How far the scores of two samples of a table's size lie apart, at the intervals' level, in standard errors."""
+_FAR_BEHIND = 0.1
 """How badly a recipe loses matters little, so its lag behind the table's good recipes is cut off here."""
 
 
@@ -75,9 +78,10 @@ def forecast(knowledge: Knowledge, measures: Mapping[str, float], outcome: str =
     # Errors shrink with more rows and towards a perfect score, so they are pooled in those units.
     real = np.array([not table.synthetic for table in tables])
     pooled = sign * errors[real] / process.spreads[:-1][real, None]
-    low, high = np.quantile(pooled, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0) * process.spreads[-1]
+    # Stored scores come from the very rows that the probes saw. A score on new rows has their luck on top.
+    low, high = np.hypot(np.quantile(pooled, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0), _LUCK) * process.spreads[-1]
     bounds = (-1 if outcome == "mcc" else 0), (1 if sign > 0 else np.inf)
-    triples = np.clip(np.c_[predicted, predicted + np.minimum(low, 0), predicted + np.maximum(high, 0)], *bounds)
+    triples = np.clip(np.c_[predicted, predicted - low, predicted + high], *bounds)
 
     nearest = [i for i in np.argsort(process.distances[-1, :-1], kind="stable") if real[i]][:3]
     return Forecast(
@@ -100,11 +104,13 @@ class _Process:
         profiles = pd.DataFrame([*(table.measures for table in tables), measures])
         probes = profiles.filter(like="probe_").fillna(dict.fromkeys(profiles, 1 / profiles["classes"])).to_numpy()
         self.best_probes = best = probes.max(axis=1)
-        rows = profiles["rows"].to_numpy()
-        self.spreads = np.sqrt((best * (1 - best) + 0.02) * (1 / np.minimum(rows, 1500) + 1 / 1500))
+        rows, classes, rarest = (profiles[name].to_numpy() for name in ("rows", "classes", "minority_share"))
+        # A mean over the classes is as uncertain as one over this many rows of equal classes.
+        effective = np.minimum(rows, 1500) * classes**2 / (1 / rarest + (classes - 1) ** 2 / (1 - rarest))
+        self.spreads = np.sqrt((best * (1 - best) + 0.02) * (1 / effective + 1 / 1500))
         shape = np.c_[np.log(profiles.reindex(columns=_LOGGED) + 1e-3), profiles.reindex(columns=_PLAIN), best]
         shape = np.nan_to_num((shape - np.nanmean(shape[:-1], axis=0)) / (np.nanstd(shape[:-1], axis=0) + 1e-9))
-        lags = np.sqrt(best[:, None] - probes + 0.01)
+        lags = np.sqrt(best[:, None] - probes + 0.1)
         points = np.c_[np.clip(shape, -4, 4), 1.5 * (lags - lags[:-1].mean(axis=0)) / lags[:-1].std()]
         points /= np.sqrt(points.shape[1])
         self.distances = cdist(points, points)
@@ -112,10 +118,10 @@ class _Process:
         self.unfamiliar = bool(gaps[-1, 0] > np.quantile(gaps[:-1, 1], 0.99) or np.abs(shape[-1]).max() > 5)
 
         real = np.array([*(not table.synthetic for table in tables), True])
-        covariance = 1 + 0.5 * points @ points.T + np.exp(-(self.distances**2) / 3)
-        covariance *= 1 + 0.3 * (real[:, None] == real)  # Generated tables are like real ones only in part.
+        covariance = 1 + 0.1 * points @ points.T + np.exp(-(self.distances**2) / 1.5)
+        covariance *= 1 + 0.2 * (real[:, None] == real)  # Generated tables are like real ones only in part.
         self._across = covariance[-1, :-1]
-        self._inverse = np.linalg.inv(covariance[:-1, :-1] + np.diag(0.3 + 60 / rows[:-1]))
+        self._inverse = np.linalg.inv(covariance[:-1, :-1] + np.diag(0.3 + 30 / rows[:-1]))
         self._families = pd.factorize(np.array([table.family for table in tables]))[0]
         likeness = np.exp(-(self.distances[-1, :-1] ** 2)) * np.where(real[:-1], 1, 0.3)
         self.likeness = likeness / likeness.sum()

@@ -7,7 +7,8 @@ from typing import Any
 
 from featwise.errors import InputError, unknown
 from featwise.recipes import syntax
-from featwise.recipes.catalog import OWN, Entry, lookup
+from featwise.recipes.catalog import OWN, lookup
+from featwise.recipes.catalog.entry import Entry
 
 NO_STEP = "none"
 _NOT_IN_RECIPES = {"n_jobs", "random_state", "categorical_features", "checkpoint", "progress", "callback"}

@@ -10,14 +10,14 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.evaluation.splits import Fold
 from featwise.kernels.threads import single_threaded
-from featwise.methods.classify.combine import threshold_shift
+from featwise.methods.classify.combine import mean_of, tempers, threshold_shift
 from featwise.methods.score.ranker import Ranker
 from featwise.model.operation import Operation
 from featwise.model.operations.structure import Chain
 from featwise.recipes.build import estimators
 from featwise.recipes.recipe import Recipe, Step
 from featwise.recipes.sizing import simplified
-from featwise.table import Labelled, Schema, Table
+from featwise.table import Labelled, Table
 
 _KEPT_BYTES = 200 * 2**20
 """Prepared tables are kept for the next recipe up to this size. Past it, only the fitted steps are."""
@@ -44,14 +44,18 @@ def members_of(recipe: Recipe) -> tuple[Recipe, ...]:
     return recipe.steps[0].nested if derived else ()
 
 
+def changes_of(step: Step, data: Labelled) -> list[Operation]:
+    """Return what a vote or a threshold does to each member's scores."""
+    if step.key == "threshold":
+        return [threshold_shift(step.value("at"), data.position_of(step.value("positive")), data.n_classes)]
+    return tempers(step.value("powers"), len(step.nested), data.n_classes)
+
+
 def combined(step: Step, members: Sequence[Trial], data: Labelled) -> Trial:
     """Return the trial of a vote or a threshold from its members' trials."""
     if failed := [member for member in members if member.error]:
         return failed[0]
-    scores = np.mean([member.scores for member in members], axis=0)
-    if step.key == "threshold":
-        shift = threshold_shift(step.value("at"), data.position_of(step.value("positive")), data.n_classes)
-        scores = shift.compute(Table(scores, Schema(data.n_classes)))
+    scores = mean_of([member.scores for member in members], changes_of(step, data))
     columns = np.unique(np.concatenate([member.columns for member in members]))
     return Trial(scores, columns, max(m.n_features for m in members), sum(m.seconds for m in members))
 

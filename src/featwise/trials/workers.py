@@ -30,7 +30,8 @@ class Workers:
 class ClusterWorkers(Workers):
     """Runs trials on a Dask cluster, to which each table is sent once."""
 
-    def __init__(self, client: Any) -> None:
+    def __init__(self, client: Any, n_jobs: int | None = None) -> None:
+        super().__init__(n_jobs)
         self._client = client
         self._sent: tuple[Bench, Any] | None = None
 
@@ -52,6 +53,13 @@ def workers_for(n_jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
     if scheduler is None:
         yield Workers(n_jobs)
         return
+    with connected(scheduler) as client:
+        yield ClusterWorkers(client, n_jobs)
+
+
+@contextmanager
+def connected(scheduler: str) -> Iterator[Any]:
+    """Yield a client of the Dask scheduler at an address, once that has a worker."""
     try:
         from distributed import Client
     except ImportError as error:
@@ -66,7 +74,7 @@ def workers_for(n_jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
             client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
         except TimeoutError as error:
             raise InputError(f"The Dask scheduler at {scheduler} has no workers. Start some.") from error
-        yield ClusterWorkers(client)
+        yield client
 
 
 def _same(bench: Bench) -> Bench:

@@ -1,6 +1,6 @@
 """Catalog lines: wrappers and embedded selection."""
 
-from math import log2
+from math import log2, sqrt
 
 from featwise.recipes.catalog.entry import COUNT, Entry
 
@@ -10,7 +10,7 @@ _COUNTS = {"k": (5, 10, 20, 50)}
 
 
 def _forest_cost(rows: float, columns: float, depth: float) -> float:
-    return 0.003 + 4e-8 * rows * columns + 6e-7 * rows * columns**0.5 * depth
+    return 0.003 + 4e-8 * rows * columns + 6e-7 * rows * sqrt(columns) * depth
 
 
 ENTRIES: list[Entry] = [

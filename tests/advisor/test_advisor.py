@@ -110,6 +110,12 @@ def test_rows_without_weight_have_no_say():
     assert quick(weights="w").fit(X, np.r_[y, 1 - y]).advice_.best.score > 0.8
 
 
+def test_a_column_of_weights_multiplies_the_weights_given_to_fit():
+    X, y = base_frame()
+    found = quick(weights="w").fit(X.assign(w=1.0 + y), y, sample_weight=3.0 - y)
+    assert found.advice_.evidence.data.weights.tolist() == (3.0 + y).tolist()
+
+
 def test_probabilities_follow_the_real_shares_and_predictions_find_the_rare_class():
     rng = np.random.default_rng(0)
     y = rng.random(3000) < 0.05

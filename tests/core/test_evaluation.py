@@ -85,7 +85,7 @@ def test_a_perfect_score_on_few_rows_still_shows_doubt():
     y = np.arange(30) % 2
     bootstrap = Bootstrap(rows(y), np.arange(30), Metric(), 0)
     found = bootstrap.estimate(bootstrap.draws(np.eye(2)[y]).left_out)
-    assert (found.score, found.low, found.high) == pytest.approx((1, 0.9, 1))
+    assert (found.score, found.low, found.high) == pytest.approx((1, 30 / (30 + 1.644854**2), 1))
 
 
 def test_calibration_recovers_true_probabilities_from_evened_overconfident_scores():

@@ -107,13 +107,14 @@ def _contest_by_votes(
     picks, best, weight = own.argmax(axis=0).tolist(), merits.max(axis=0), _brier_weight(race)
     gains = own[picks[-1]] - weight * closeness.together(teams[-1]) - merits[merits[:, -1].round(6).argmax()]
     margin = 1e-6 + VOTE_MARGIN * gains[:-1].std()
+    calibration = [race.calibration(variants[0])] if race.metric.name == "log_loss" else []
     draws_of = defaultdict(list)
     for b, team in enumerate(teams[:-1]):
         draws_of[team, picks[b]].append(b)
     for (team, pick), some in draws_of.items():
         scores = closeness.scores[list(team)].mean(axis=0)
-        if pick:
-            scores = mean_of([scores], changes_of(variants[pick].steps[0], race.data))
+        if pick or calibration:
+            scores = mean_of([scores], calibration or changes_of(variants[pick].steps[0], race.data))
         draws = race.bootstrap().draws(scores, np.array(some), race.draws(variants[pick]).shift)
         wins = draws.drawn - weight * briers[some] > best[some] + margin
         left_out[some] = np.where(wins, draws.left_out, left_out[some])

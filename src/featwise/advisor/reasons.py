@@ -51,7 +51,7 @@ def _race(advice: Advice, outcome: Outcome, wishes: Wishes) -> Iterator[str]:
         what = "needs the fewest columns" if wishes.prefer == "small" else "is the quickest"
         yield f"It {what} among those within one standard error of the best {field}."
     if outcome.recipe == outcome.vote:
-        yield f"By its score and its probabilities, the vote was clearly ahead of the best single recipe, {outcome.single}."
+        yield f"In score and probabilities together, it clearly beat the best single recipe, {outcome.single}."
     own, corrected = race.estimate(outcome.recipe).score, advice.best.score
     yield f"Its own cross-validated score is {own:.3f}; allowing for its having been chosen gives {corrected:.3f}."
     if (plain := advice.no_reduction) is None or not advice.beats_chance:

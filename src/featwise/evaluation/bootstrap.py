@@ -68,7 +68,7 @@ class Bootstrap:
         )
 
     def means(self, values: Array, strata: Array) -> Array:
-        """Average ``values`` (predictions × any) on each draw and, last, on all. Each of the ``strata`` counts alike."""
+        """Average ``values`` (predictions × any) on each draw and, last, on all. The ``strata`` count alike."""
         total, present = np.zeros((self.n_draws + 1, values.shape[1])), np.zeros((self.n_draws + 1, 1))
         for stratum in np.unique(strata):
             rows = strata == stratum

@@ -220,3 +220,63 @@ def test_a_refusal_leaves_every_file_as_it_was(arguments, message, run):
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert message in run("in.csv", *arguments, code=2).err
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_setting_that_spells_the_targets_name_does_not_expose_it(run):
+    X, y = base_frame()
+    X.assign(missing=y).to_csv("named.csv", index=False)
+    run("named.csv", "outliers(action=missing) > zscore")
+    assert written()["missing"].tolist() == list(map(str, y))
+    X.set_axis(range(6), axis=1).assign(**{"6": y}).to_csv("numbered.csv", index=False)
+    run("numbered.csv", "pca(k=6)")
+    assert written()["6"].tolist() == list(map(str, y))
+
+
+@pytest.mark.parametrize("recipe", ["aggregate(by=city)", "codes(columns=label)"])
+def test_it_says_when_the_recipe_sees_the_last_column(recipe, run):
+    assert "No column is taken for the target" in run("messy.csv", recipe).err
+
+
+def test_the_honest_score_leaves_out_what_apply_did(run):
+    assert "--target label --ignore a --ignore b" in run("in.csv", "anova(k=2)", "--ignore", "a", "--carry", "b").err
+
+
+def test_centres_never_average_numbered_classes(run):
+    pd.DataFrame({"x": np.arange(72.0) / 2, "y": np.arange(72) // 6 + 65}).to_csv("letters.csv", index=False)
+    run("letters.csv", "centres(k=1)", "--target", "y")
+    expected = {"x": [1.25 + 3 * i for i in range(12)], "weight": [6] * 12, "y": list(range(65, 77))}
+    assert pd.read_csv("out.csv").to_dict("list") == expected
+
+
+def test_a_merged_row_keeps_its_only_label_and_averages_measurements(run):
+    Path("visits.csv").write_text("who,y,kg\na,,1.5\na,,2.5\na,ill,5\nb,,7.5\nc,well,8.5\n")
+    run("visits.csv", "aggregate(by=who)", "--target", "y")
+    assert Path("out.csv").read_text() == "who,y,kg\na,ill,3\nb,,7.5\nc,well,8.5\n"
+    run("visits.csv", "aggregate(by=who)", "--target", "kg")
+    assert written()["kg"].tolist() == ["3", "7.5", "8.5"]
+
+
+def test_long_whole_keys_are_never_confused(run):
+    big = 2**60
+    pd.DataFrame({"user": [big, big + 1, big + 1], "n": [1, 2, 3]}).to_parquet("visits.parquet")
+    pd.DataFrame({"user": [big + 1], "age": [40]}).to_parquet("users.parquet")
+    run("visits.parquet", "none", "--join", "users.parquet", "--on", "user")
+    assert Path("out.csv").read_text() == f"user,n,age\n{big},1,\n{big + 1},2,40\n{big + 1},3,40\n"
+    assert "--categorical" in run("visits.parquet", "aggregate(by=user, how=sum)", code=2).err
+    run("visits.parquet", "aggregate(by=user, how=sum)", "--categorical", "user")
+    assert Path("out.csv").read_text() == f"user,n\n{big},1\n{big + 1},5\n"
+
+
+def test_stacked_files_keep_their_own_order_of_day_and_month(run):
+    Path("eu.csv").write_text("day,n\n25/02/2024,1\n26/02/2024,2\n,3\n")
+    Path("us.csv").write_text("Day,n\n02/27/2024,4\n03/01/2024,5\n")
+    run("eu.csv", "none", "--stack", "us.csv")
+    assert written()["day"].tolist() == ["2024-02-25", "2024-02-26", "", "2024-02-27", "2024-03-01"]
+    run("eu.csv", "none", "--stack", "eu.csv")
+    assert written()["day"].tolist() == ["25/02/2024", "26/02/2024", ""] * 2
+
+
+def test_stacking_adds_no_apostrophes_to_parquet(run):
+    Path("posts.csv").write_text("who,n\n@ann,1\n@bob,2\n")
+    run("posts.csv", "none", "--stack", "posts.csv", "-o", "out.parquet")
+    assert pd.read_parquet("out.parquet")["who"].tolist() == ["@ann", "@bob"] * 2

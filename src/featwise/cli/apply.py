@@ -65,7 +65,7 @@ def apply(
     from featwise.cli.apply_output import output_frame
     from featwise.cli.apply_report import show
     from featwise.cli.apply_roles import assign_roles
-    from featwise.files.write import check_output, table_writer
+    from featwise.files.write import check_output, is_parquet, table_writer
     from featwise.model import file as model_file
     from featwise.recipes.apply import apply_recipe, needs_labels
     from featwise.recipes.build import estimators
@@ -93,8 +93,7 @@ def apply(
         save = _model_path(steps, out, save, read_labels)
         check_output(save, *inputs)
         applied = apply_recipe(steps, methods, roles.table, roles.labels, class_means=fill_class_means)
-        as_text = out is None or not out.name.lower().removesuffix(".gz").endswith((".parquet", ".pq"))
-        frame, respelled = output_frame(data, roles, applied, methods, as_text=as_text)
+        frame, respelled = output_frame(data, roles, applied, methods, as_text=not is_parquet(out))
         write(frame)
         if save is not None:
             remembered = replace(data.origin, target=roles.target).to_json()
@@ -103,6 +102,7 @@ def apply(
         "recipe": str(steps),
         "target": roles.target,
         "input": {"files": inputs, "rows": len(data.table), "columns": len(data.columns)},
+        "withheld": [*reading.ignore, *carry],
         "output": {"file": out and str(out), "rows": len(frame), "columns": list(frame.columns)},
         "carried": [name for name in roles.carried if name in frame],
         "respelled_on_reading": respelled,

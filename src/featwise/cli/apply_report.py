@@ -23,9 +23,14 @@ def show(summary: dict[str, Any]) -> None:
     if summary["read_labels"]:
         first, *others = summary["input"]["files"]
         command = ["featwise", "compare", "COMBINED_FILE" if others else first, f"{summary['recipe']} > logistic"]
+        command += [
+            "--target",
+            summary["target"],
+            *(part for name in summary["withheld"] for part in ("--ignore", name)),
+        ]
         terminal.note(
             "This table was made with the help of the labels, so cross-validating on it would give too high a score. "
-            f"For an honest one: {shlex.join([*command, '--target', summary['target']])}"
+            f"For an honest one: {shlex.join(command)}"
         )
 
 

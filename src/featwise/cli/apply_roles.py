@@ -16,6 +16,9 @@ from featwise.recipes.recipe import Recipe
 from featwise.table import Table, labelled
 from featwise.table.frames import to_pandas
 
+_NAME_COLUMNS = {"columns", "predictors", "by", "how", "add", "synonyms", "missing", "keep", "feature_groups"}
+"""The recipe parameters whose values may name a column."""
+
 
 @dataclass(frozen=True)
 class Roles:
@@ -37,10 +40,8 @@ def assign_roles(
     carried, used = ({data.columns[j] for j in find_columns(given, data.columns).tolist()} for given in (carry, use))
     if data.weights is not None:
         warn("This command does not use the file's row weights.")
-    # An aggregation sums up the last column as it does any other.
-    if labels is None and guess_target and recipe.steps and all(step.key != "aggregate" for step in recipe.steps):
-        free = names[-1] not in carried | used and not _mentions(recipe, names[-1])
-        labels = _likely_labels(data.table) if free else None
+    if labels is None and guess_target and recipe.steps and len(names) > 1 and names[-1] not in carried | used:
+        labels = _likely_labels(data.table, recipe)
     target = None if labels is None else labels.name
     found = [names[j] for j in identifiers(labelled(data.table, None))] if recipe.steps else []
     if found := [name for name in found if name not in {*carried, *used, target} and not _mentions(recipe, name)]:
@@ -53,13 +54,12 @@ def assign_roles(
     return Roles(table, labels, [name for name in names if name in aside and name != target])
 
 
-def _likely_labels(table: Table) -> Any:
+def _likely_labels(table: Table, recipe: Recipe) -> Any:
     """Return the last column if it looks like classes. Left among the features, they would leak into the result."""
-    if table.schema.width < 2:
-        return None
     last = table.take([table.schema.width - 1])
     column = to_pandas(Table(last.dense(), last.schema)).iloc[:, 0]
-    if looks_like_classes(column):
+    aggregates = any(step.key == "aggregate" for step in recipe.steps)  # That sums up the last column as any other.
+    if not aggregates and not _mentions(recipe, column.name) and looks_like_classes(column):
         warn(f"The target is the last column, {column.name}, which the recipe leaves alone (--target, --no-target).")
         return column
     warn("No column is taken for the target, so the recipe sees them all (--target).")
@@ -68,4 +68,5 @@ def _likely_labels(table: Table) -> Any:
 
 def _mentions(recipe: Recipe, name: str) -> bool:
     pattern = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-    return any(pattern.search(value) for step in recipe.all_steps() for _, value in step.settings)
+    settings = (setting for step in recipe.all_steps() for setting in step.settings)
+    return any(pattern.search(value) for parameter, value in settings if parameter in _NAME_COLUMNS)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from cyclopts import Group, Parameter
 
 from featwise.cli.reading import Reading, read_all
-from featwise.errors import InputError
+from featwise.errors import InputError, listed, warn
 from featwise.files.options import Dialect
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ class Combining:
 
 def read_combined(file: str, reading: Reading, combining: Combining, *, labels: bool) -> "Dataset":
     """Read all the rows of a file and of those combined with it. Flags about columns speak of the combined table."""
+    from featwise.files.spelling import FORMULA_START
     from featwise.files.write import write_table
 
     if bool(combining.join) != bool(combining.on):
@@ -50,7 +51,9 @@ def read_combined(file: str, reading: Reading, combining: Combining, *, labels: 
         plain = replace(reading, format="csv", sheet=None, encoding="utf-8", separator=",", quote='"', decimal=None)
         plain = replace(plain, header=True, skip=0, all_rows=True)
         plain.categorical = [*reading.categorical, *_except(nominal, said, list(cells.columns))]
-        return read_all(str(path), plain, labels=labels, whole=True)
+        data = read_all(str(path), plain, labels=labels, whole=True)
+    # The writer put an apostrophe before each cell that looks like a formula.
+    return replace(data, written=data.written.replace(f"^'({FORMULA_START})", r"\1", regex=True))
 
 
 def _combined(file: str, reading: Reading, combining: Combining) -> tuple[Any, list[str]]:
@@ -60,6 +63,7 @@ def _combined(file: str, reading: Reading, combining: Combining) -> tuple[Any, l
 
     typed, written = zip(*(_read(name, reading) for name in (file, *combining.stack, *combining.join)), strict=True)
     typed, written = _renamed(typed, combining.rename), _renamed(written, combining.rename)
+    _reconcile_dates(typed, written)
     last, n = typed[0].iloc[:, -1], 1 + len(combining.stack)
     plan = stacking(typed[:n])
     parts = plan.aligned(typed[:n])
@@ -82,7 +86,26 @@ def _read(file: str, reading: Reading) -> tuple[Any, Any]:
     dialect = {flag.name: getattr(reading, flag.name) for flag in fields(Dialect)}
     data = read_all(file, Reading(**dialect), labels=False, whole=True)
     typed = typed_columns(data)
-    return typed, copies(data, list(typed.columns), as_text=True)
+    written = copies(data, list(typed.columns), as_text=True)
+    for name, column in written.items():
+        if column.dtype.kind in "iu" and typed[name].dtype.kind == "f" and typed[name].abs().max() >= 2**53:
+            typed[name] = column.astype("str").astype("category")  # As floats, different keys could be equal.
+    return typed, written
+
+
+def _reconcile_dates(typed: Sequence[Any], written: Sequence[Any]) -> None:
+    """Respell dates with the year first if some have the day first and others the month, as one file could not."""
+    found = []
+    for frame, cells in zip(typed, written, strict=True):
+        for name, dates in frame.select_dtypes("datetime").items():
+            first = cells[name].astype("str").str.extract(r"^\s*(\d\d?)[-/.]\d", expand=False).astype(float)
+            if (telling := first.notna() & dates.notna() & (dates.dt.day != dates.dt.month)).any():
+                found.append((cells, name, dates, (first == dates.dt.day)[telling].all()))
+    if len({day_first for *_, day_first in found}) > 1:
+        names = dict.fromkeys(name for _, name, *_ in found)
+        warn(f"Written with the year first, since the order of day and month differs: {listed(names)}.")
+        for cells, name, dates, _ in found:
+            cells[name] = dates.astype("str")
 
 
 def _renamed(frames: Sequence[Any], renames: Sequence[str]) -> tuple[Any, ...]:

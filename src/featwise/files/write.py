@@ -34,6 +34,11 @@ def check_output(output: Place, *inputs: Place) -> None:
             raise InputError(f"Writing {output} would overwrite the input. Give the output another name.")
 
 
+def is_parquet(path: Place) -> bool:
+    """Tell whether an output of this name keeps its columns' types. All others are text."""
+    return path is not None and os.fspath(path).lower().removesuffix(".gz").endswith((".parquet", ".pq"))
+
+
 def write_table(frame: Any, path: Place) -> None:
     """Write a pandas frame without its index: as CSV, or by the extension as TSV or Parquet. ``None`` prints it."""
     with table_writer(path) as write:
@@ -56,7 +61,7 @@ def table_writer(path: Place) -> Iterator[Callable[[Any], None]]:
         file: Any = stack.enter_context(draft.open("wb"))
         if name.endswith(".gz"):
             file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
-        if suffix in (".parquet", ".pq"):
+        if is_parquet(path):
             yield _in_slices(_parquet_writer(file, stack))
         else:
             yield _in_slices(_text_writer(file.write, "\t" if suffix in (".tsv", ".tab") else ","))

@@ -18,6 +18,7 @@ from featwise.model.operations.structure import Chain
 from featwise.recipes.changes import Change, changed_cells
 from featwise.recipes.recipe import Recipe
 from featwise.table import Labelled, Table
+from featwise.table.labelled import looks_continuous
 
 
 @dataclass(frozen=True)
@@ -122,19 +123,30 @@ def _merged(method: Any, rows: Rows) -> Rows:
     labels, label_origins = rows.labels, None
     if labels is None:
         data = method.read(rows.table, None, rows.weights)
-    elif looks_like_classes(labels) or labels.dtype.kind not in "iuf":
-        codes, classes = pd.factorize(labels, use_na_sentinel=False)  # No label is a class of its own.
-        data = Labelled(rows.table, codes, np.arange(len(classes)), rows.weights)
+    elif _are_classes(labels):
+        codes, classes = pd.factorize(labels, use_na_sentinel=False)
+        # Unlabelled rows are clustered as a class of their own, but have no vote on the class of a key's rows.
+        votes = np.where(labels.isna(), np.nan, codes) if method.target == "none" else codes
+        data = Labelled(rows.table, votes, np.arange(len(classes)), rows.weights)
     else:
         data = Labelled(rows.table, labels.to_numpy(np.float64, na_value=np.nan), weights=rows.weights)
     result = method.learn(data).training_rows(data)
     if data.n_classes:
-        examples = first_rows(data.y)[result.y]
+        unlabelled = codes[labels.isna().argmax()]
+        examples = first_rows(codes)[np.nan_to_num(result.y, nan=unlabelled).astype(np.intp)]
         labels = labels.iloc[examples]
         label_origins = None if rows.label_origins is None else rows.label_origins[examples]
     elif labels is not None:
         labels = pd.Series(result.y, name=labels.name)
     return Rows(result.table, labels, None, label_origins, result.weights)
+
+
+def _are_classes(target: Any) -> bool:
+    """Tell whether a column that is known to be the target holds classes, as ``compare`` would, or measurements."""
+    if target.dtype.kind not in "iuf" or looks_like_classes(target):
+        return True
+    counts = target.value_counts()
+    return not looks_continuous(counts.index.to_numpy(np.float64), counts.to_numpy(np.int64))
 
 
 def looks_like_classes(column: Any) -> bool:

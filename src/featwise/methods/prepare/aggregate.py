@@ -64,6 +64,7 @@ class Aggregator(RowMerger):
     def _learn(self, data: Labelled) -> Operation:
         schema = data.table.schema
         self.keys_ = self._keys(schema)
+        _check_exact(data.table.take(self.keys_))
         dates = self.keys_[date_mask(schema)[self.keys_]]
         self._floor: Operation = Chain(())
         if self.period is not None:
@@ -130,6 +131,15 @@ class Aggregator(RowMerger):
                 out[:, places] = summarise(values[:, columns], group, statistic)
         weights = None if data.weights is None else np.bincount(group, data.weights) / sizes
         return group, Table(out, schema), weights
+
+
+def _check_exact(keys: Table) -> None:
+    """Refuse numbers so long that different keys may have been rounded to the same float."""
+    if len(long := np.flatnonzero((np.abs(keys.dense()) >= 2**53).any(axis=0))):
+        raise InputError(
+            f"The keys in {keys.schema.names[long[0]]!r} have too many digits to be told apart as numbers. "
+            "Read them as categories, with --categorical or categorical_features."
+        )
 
 
 def _checked(how: Any) -> list[str]:

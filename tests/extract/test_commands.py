@@ -47,7 +47,7 @@ def test_the_ratio_of_a_long_table_is_near_rank_over_columns():
 @pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "RGB", "RGBA", "CMYK", "I;16", "F"])
 def test_the_full_rank_gives_an_image_back(mode, capsys):
     random = np.random.default_rng(0)
-    image = Image.fromarray(random.integers(0, 256, (9, 12, 4), np.uint8))
+    image = Image.fromarray(random.integers(0, 256, (9, 12, 3 if mode == "P" else 4), np.uint8))
     image = Image.fromarray(random.integers(0, 2**16, (9, 12), np.uint16)) if mode == "I;16" else image.convert(mode)
     image.save("a.tif")
     assert report(capsys, "a.tif", "--share", "1", "-o", "b.tif")["relative_error"] < 1e-9
@@ -87,6 +87,16 @@ def test_a_table_keeps_its_labels_order_and_gaps(capsys):
     assert written.columns.tolist() == frame.columns.tolist()
     assert_allclose(written[list("abcd")], expected, atol=1e-9)
     pd.testing.assert_frame_equal(written[["kind", "label"]], frame[["kind", "label"]])
+
+
+def test_a_table_keeps_its_unlabelled_rows_and_copied_cells(tmp_path, capsys):
+    rows = ["25/02/2024,1,2,+1", "26/02/2024,2,4,-1", "27/02/2024,3,6,", "28/02/2024,4,8,-1", "29/02/2024,5,10,+1"]
+    (tmp_path / "a.csv").write_text("\n".join(["day,a,b,y", *rows]))
+    assert report(capsys, "a.csv", "-k", "1", "--target", "y", "-o", "b.csv")["original"] == 10
+    before, after = (pd.read_csv(name, dtype={"y": str}) for name in ("a.csv", "b.csv"))
+    pd.testing.assert_frame_equal(after, before, check_dtype=False)
+    assert main(["compress", "a.csv", "-k", "1"]) == 0
+    assert "y, looks like classes" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -85,13 +85,14 @@ def _image(source: Path, out: Path, rank: int | None, share: float | None) -> "C
 
 def _table(file: str, reading: Reading, out: Path, rank: int | None, share: float | None) -> "Compression":
     import numpy as np
+    import pandas as pd
 
-    from featwise.files.write import write_table
+    from featwise.files.verbatim import copies
+    from featwise.files.write import is_parquet, write_table
     from featwise.methods.extract import compression
-    from featwise.table import Table
-    from featwise.table.frames import to_pandas
+    from featwise.recipes.apply import looks_like_classes
 
-    data = read_all(file, reading, labels=False)
+    data = read_all(file, reading, labels=False, whole=True)
     schema = data.table.schema
     copied = sorted({*schema.categories, *schema.dates})
     numeric = np.delete(np.arange(schema.width), copied)
@@ -99,11 +100,12 @@ def _table(file: str, reading: Reading, out: Path, rank: int | None, share: floa
         raise InputError(f"{file} has no numeric column to compress. If some hold numbers, name them with --numeric.")
     if copied:
         warn(f"Copied as they are, since they hold no numbers: {listed(schema.take(copied).names)}.")
-    values = data.table.dense().astype(np.float64)
-    (values[:, numeric],), result = compression.compress([values[:, numeric]], rank, share)
-    frame = to_pandas(Table(values, schema))
-    if data.y is not None:
-        place = sum(name not in data.ignored for name in data.columns[: data.columns.index(data.y.name)])
-        frame.insert(place, data.y.name, data.y.array)
-    write_table(frame, out)
+    numbers = data.table.take(numeric)
+    names, values = numbers.schema.names, numbers.dense()
+    if data.y is None and names[-1] == data.columns[-1] and looks_like_classes(pd.Series(values[:, -1])):
+        warn(f"The last column, {names[-1]}, looks like classes. To copy it as it is, give it to --target.")
+    (values,), result = compression.compress([values], rank, share)
+    others = [*schema.take(copied).names, *([] if data.y is None else [data.y.name])]
+    frame = pd.concat([pd.DataFrame(values, columns=names), copies(data, others, as_text=not is_parquet(out))], axis=1)
+    write_table(frame[[name for name in data.columns if name in frame]], out)
     return result

@@ -82,7 +82,8 @@ class ModelImputer(ColumnStep):
             )
 
     def _numbers(self, table: Table, inputs: Array, columns: Array) -> Operation:
-        from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+        with warnings.catch_warnings(action="ignore"):  # scikit-learn 1.9 needs this import, and 1.10 warns of it.
+            from sklearn.experimental import enable_iterative_imputer  # noqa: F401
         from sklearn.impute import IterativeImputer
 
         encoding = learn_encoding(table.take(inputs), impute=False, max_levels=MAX_LEVELS)

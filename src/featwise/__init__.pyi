@@ -36,6 +36,7 @@ from .methods.prepare.centres import ClusterCentres as ClusterCentres
 from .methods.prepare.cluster_outliers import DBSCANOutliers as DBSCANOutliers
 from .methods.prepare.cluster_outliers import KMeansOutliers as KMeansOutliers
 from .methods.prepare.codes import CodeCleaner as CodeCleaner
+from .methods.prepare.column_outliers import ColumnOutliers as ColumnOutliers
 from .methods.prepare.combine import join_tables as join_tables
 from .methods.prepare.combine import stack_tables as stack_tables
 from .methods.prepare.discretise import BinDiscretizer as BinDiscretizer
@@ -48,7 +49,6 @@ from .methods.prepare.missing import Imputer as Imputer
 from .methods.prepare.missing import MissingRowDropper as MissingRowDropper
 from .methods.prepare.normalise import MinMaxNormaliser as MinMaxNormaliser
 from .methods.prepare.normalise import ZScoreNormaliser as ZScoreNormaliser
-from .methods.prepare.outliers import ColumnOutliers as ColumnOutliers
 from .methods.prepare.predicted import ModelImputer as ModelImputer
 from .methods.prepare.quantile import QuantileNormaliser as QuantileNormaliser
 from .methods.prepare.row_outliers import DistanceOutliers as DistanceOutliers

@@ -10,7 +10,7 @@ from sklearn.neighbors import LocalOutlierFactor, NearestNeighbors
 
 import featwise as fw
 from featwise.errors import FeatwiseWarning
-from featwise.methods.prepare.outliers import grubbs_critical
+from featwise.methods.prepare.column_outliers import grubbs_critical
 from tests.prepare.steps import column, training_frame, training_rows
 
 KEYS = ["outliers", *(f"outliers_{name}" for name in ("ellipsoid", "distance", "lof", "dbscan", "kmeans"))]

@@ -138,7 +138,7 @@ def test_a_long_ranking_has_the_same_figures_without_the_layout(tmp_path, comman
     dump_svmlight_file(np.c_[y, rng.poisson(0.3, (60, 9))], y, str(file := tmp_path / "counts.svm"))
     arguments = "rank", file, "-m", "anova", "-m", "su(k=4) > mrmr(k=2)", "--top", "0"
     laid_out = [command(*arguments, *flags)[1] for flags in ([], ["--json", "--detail", "feature_1"])]
-    monkeypatch.setattr("featwise.cli.rank._LAID_OUT", 5)
+    monkeypatch.setattr("featwise.cli.rank_view._LAID_OUT", 5)
     text, compact = (command(*arguments, *flags)[1] for flags in ([], ["--json", "--detail", "feature_1"]))
     assert compact.count("\n") == 1
     assert json.loads(compact) == json.loads(laid_out[1])

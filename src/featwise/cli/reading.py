@@ -1,7 +1,7 @@
 """The flags that say how to read a file, and the one call that does."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
@@ -10,7 +10,6 @@ from featwise.files.options import Dialect, Options
 
 if TYPE_CHECKING:
     from featwise.files.read import Dataset
-    from featwise.table import Table
     from featwise.table.parts import Runner
 
 _FLAGS = Parameter(name="*", group=Group("Reading the file", sort_key=1), negative_iterable="", show_default=False)
@@ -32,22 +31,12 @@ class Rereading(Dialect):
     """The flags of a command that reads a file for a model, which knows the columns."""
 
 
-def read(file: str, reading: Reading, *, labels: bool = True) -> tuple["Table", Any]:
-    """Return a file's table and its labels (a named pandas column), printing each guess as a note.
-
-    With ``labels=False`` no column is taken for the target unless ``--target`` names one; then the labels are None.
-    """
-    data = read_all(file, reading, labels=labels)
-    if data.weights is not None:
-        warn("This command does not use the file's row weights.")
-    return data.table, data.y
-
-
 def read_all(
     file: str, reading: Reading, *, labels: bool = True, whole: bool = False, run: "Runner | None" = None
 ) -> "Dataset":
-    """Do as :func:`read`, but also return the row weights and the names of the ignored columns.
+    """Return a file's table, labels and row weights, printing each guess as a note.
 
+    With ``labels=False`` no column is taken for the target unless ``--target`` names one.
     With ``whole=True`` rows without a label stay, and the cells of a dense file also come as they are written.
     Otherwise a folder of Parquet files gives a sample of its labelled rows, read by ``run``.
     """

@@ -74,7 +74,7 @@ ENTRIES = [
     ),
     Entry(
         "outliers",
-        "prepare.outliers:ColumnOutliers",
+        "prepare.column_outliers:ColumnOutliers",
         "prepare",
         "Flag, drop or blank values far out in their column: z-score, IQR or Grubbs's test",
         cost=_one_sort,

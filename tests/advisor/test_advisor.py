@@ -11,7 +11,10 @@ from sklearn.model_selection import GroupKFold
 
 import featwise as fw
 from featwise.advisor import search
+from featwise.advisor.wishes import Tailor, Wishes
+from featwise.evaluation.metrics import Metric
 from featwise.lab.examples import monk
+from featwise.table import as_table, labelled
 from tests.support import base_frame, base_table, mixed_frame
 
 
@@ -210,6 +213,13 @@ def test_a_tall_table_is_raced_on_a_growing_sample(monkeypatch):
     advice = quick().fit(np.random.default_rng(0).normal(size=(1600, 4)) + np.outer(y, [2, 0, 0, 0]), y).advice_
     assert {candidate.rows for candidate in advice.candidates} == {100, 1600}
     assert advice.best.score == pytest.approx(0.841, abs=0.025)
+
+
+def test_a_large_sparse_table_is_screened_before_it_is_made_dense_or_split():
+    data = labelled(as_table(sparse.random_array((1000, 30_000), density=1e-4, rng=0)), np.arange(1000) % 2)
+    tailor = Tailor(Wishes(Metric()), data, 800, all_rows=50_000)
+    made = [str(tailor(fw.Recipe.parse(text))) for text in ("logistic", "forest", "svm")]
+    assert made == ["logistic", "anova(k=500) > forest", "anova(k=100) > svm"]
 
 
 def test_tiny_classes_do_not_stop_the_run():

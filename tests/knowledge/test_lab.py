@@ -119,3 +119,22 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(local, clu
         Lab(Store(tmp_path / "k"), RECIPES, workers, progress=kill_halfway).run(generated(6, 1))
     assert processes[0].wait(10) != 0
     assert results(tmp_path / "k") == local
+
+
+def test_a_removed_rule_stays_removed(command, tmp_path):
+    file = ["--knowledge", tmp_path / "k"]
+    name = json.loads(command("lab", "induce", "--json", *file)[1])[0]["id"]
+    command("rules", "remove", name, *file)
+    assert command("lab", "induce", *file)[0] == 0
+    assert name not in command("rules", "list", *file)[1]
+
+
+def test_an_unusable_table_is_skipped_and_too_few_results_are_named(command, tmp_path):
+    (tmp_path / "t").mkdir()
+    X, y = mixed_frame()
+    X[[]].assign(flat=1, y=y).to_csv(tmp_path / "t" / "a.csv", index=False)
+    X.assign(y=y).to_csv(tmp_path / "t" / "b.csv", index=False)
+    code, out, err = command("lab", "run", tmp_path / "t", "--recipe", "lda", "--knowledge", tmp_path / "k")
+    assert (code, "Recorded 1 results" in out, "Skipped a:" in err) == (0, True, True)
+    code, _, err = command("lab", "export", tmp_path / "out", "--knowledge", tmp_path / "none")
+    assert (code, "Rules need results" in err) == (2, True)

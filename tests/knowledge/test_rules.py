@@ -35,6 +35,7 @@ def rule(**fields):
 )
 def test_confidence_and_status_follow_the_record(wins, losses, confidence, status):
     found = rule(won=list("abcd"[:wins]), lost=list("wxyz"[:losses]))
+    found = replace(found, provenance="expert")
     assert (found.confidence, found.status, found.fires({})) == (pytest.approx(confidence), status, status != "refuted")
 
 
@@ -164,3 +165,18 @@ def test_a_heavy_rule_of_the_users_decides_instant_advice(preferred, tmp_path):
     advice = fw.Advisor(instant=True, knowledge=tmp_path / "k").fit(*base_frame()).advice_
     assert advice.best.recipe == preferred
     assert [fired.id for fired in advice.rules if fired.decisive] == ["mine"]
+
+
+def test_a_huge_bound_reads_back():
+    huge = rule(when="rows < 99e99")
+    assert rules_from_text(rules_to_text([huge]).encode()) == [huge]
+
+
+def test_avoiding_a_classifier_avoids_all_its_uses():
+    avoid = Rule.from_dict({"id": "no", "over": "lda"})
+    assert [avoid.side(fw.Recipe.parse(text)) for text in ("lda", "pca > lda(shrinkage=0.5)", "svm")] == [-1, -1, 0]
+
+
+def test_the_users_rule_fires_even_if_the_lab_refutes_it():
+    own = rule(lost=list("abcdef"))
+    assert (own.status, own.fires({"rows": 100})) == ("refuted", True)

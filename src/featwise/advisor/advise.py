@@ -1,7 +1,8 @@
 """From a posed problem to advice and a fitted model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from featwise.advisor.outcome import Outcome, measured
 from featwise.advisor.problem import Problem
 from featwise.advisor.search import Search
 from featwise.advisor.shortlist import Consultation
-from featwise.errors import InputError
 from featwise.knowledge.base import Knowledge
 from featwise.knowledge.facts import Profiled, signature
 from featwise.knowledge.forecast import forecast
@@ -24,6 +24,8 @@ from featwise.recipes.recipe import Recipe
 from featwise.table import Schema, Table
 from featwise.trials.race import Clock, Progress
 from featwise.trials.workers import Workers
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,15 +43,18 @@ class Run:
         self._stage("Profiling")
         said, measures = self._consult(problem)
         outcome, decisive = self._decide(problem, said)
-        without = self._without_suspects(problem)
-        self._stage("Fitting the winner")
+        without = self._despite_interrupt(lambda: self._without_suspects(problem))
         wishes, seed, race = problem.wishes, problem.splitting.seed, outcome.race
         calibration = race.calibration(outcome.recipe)
         first = Columns(list(problem.screening.left_out) or None, categorical_features=categorical_features)
         steps = build(outcome.recipe, seed, self.workers.n_jobs, wishes.own)
-        fitted = fit_final(steps, first, problem.everything, problem.data, calibration)
 
-        estimate, used, chance = outcome.estimate, fitted.model.features_used, _chance(problem)
+        def fit() -> Fitted:
+            self._stage("Fitting the winner")
+            return fit_final(steps, first, problem.everything, problem.data, calibration)
+
+        fitted = self._despite_interrupt(fit)
+        estimate, used, chance = outcome.estimate, fitted.model.features_used, outcome.chance
         scores, tested = race.scores(outcome.recipe), race.bootstrap()
         probabilities = calibration.compute(Table(scores, Schema(scores.shape[1])))
         predictions = tested.y, scores.argmax(axis=1), probabilities, tested.weights
@@ -74,12 +79,22 @@ class Run:
             stopped=self.clock.stopped,
             evidence=Evidence(problem.data, *predictions, wishes.metric.positive, fitted.pipeline, seed),
         )
-        warnings = [*reasons.warnings(advice, said, problem.screening.suspects), *problem.notes]
+        warnings = [*reasons.warnings(advice, outcome, said, problem.screening.suspects), *problem.notes]
         return replace(advice, reasons=list(reasons.reasons(advice, outcome, said, wishes)), warnings=warnings), fitted
 
     def _stage(self, name: str) -> None:
         if self.progress:
             self.progress(name, 0, 1)
+
+    def _despite_interrupt(self, work: Callable[[], Result]) -> Result:
+        """Let a first Ctrl-C after the race cost only this work, which starts again. A second one ends the run."""
+        try:
+            return work()
+        except KeyboardInterrupt:
+            if self.clock.stopped == "interrupt":
+                raise
+            self.clock.stopped = "interrupt"
+            return work()
 
     def _consult(self, problem: Problem) -> tuple[Consultation, dict[str, float]]:
         # Stored results on these very rows, or on others of this table, must not help to score them.
@@ -87,8 +102,8 @@ class Run:
         local = any(condition.measure.startswith("local_") for rule in knowledge.rules for condition in rule.when)
         measures = measure(problem.data, problem.splitting.seed, local).measures
         metric = problem.wishes.metric
-        if self.instant and metric.floor is not None:
-            raise InputError(f"Instant advice cannot set the threshold that {metric.name} needs. Run without instant.")
+        if self.instant:
+            instant.check_predictable(problem)
         ranking = metric.name in ("auc", "average_precision", "log_loss")
         outcome = metric.name if self.instant else "auc" if ranking else "balanced_accuracy"
         return Consultation.of(forecast(knowledge, measures, outcome), knowledge.rules, measures), measures
@@ -99,11 +114,13 @@ class Run:
             return instant.predicted(problem, said, self.workers), said.decisive(
                 lambda s: s.forecast.recipes[instant.recommended(problem, s)[0]]
             )
+        # A table with suspects is searched twice, with them and without.
+        budget = self.budget and self.budget / (2 if problem.screening.suspects else 1)
         search = Search(
-            problem.data, problem.wishes, problem.splitting, self.workers, self.clock, self.budget, self.progress
+            problem.data, problem.wishes, problem.splitting, self.workers, self.clock, budget, self.progress
         )
         search.run(said)
-        return measured(search), said.decisive(lambda s: set(search.shortlist(s)))
+        return self._despite_interrupt(lambda: (measured(search), said.decisive(lambda s: set(search.shortlist(s)))))
 
     def _without_suspects(self, problem: Problem) -> WithoutSuspects | None:
         schema, suspects = problem.data.table.schema, problem.screening.suspects
@@ -127,16 +144,3 @@ def _similar(table: Profiled, best: Recipe) -> SimilarTable:
 def _fired(rule: Rule, decisive: bool) -> FiredRule:
     record = rule.status, rule.confidence, len(rule.won), len(rule.lost)
     return FiredRule(rule.id, rule.statement, rule.why, rule.provenance, *record, decisive)
-
-
-def _chance(problem: Problem) -> float:
-    """Return the best score that can be had without looking at the features."""
-    data, metric = problem.data, problem.wishes.metric
-    if metric.floor is not None:
-        return 1 - metric.floor
-    # One row per class, weighing what the class does, scores as the whole table would.
-    classes, totals = np.arange(data.n_classes), np.bincount(data.y, data.weights, data.n_classes).astype(float)
-    answers = [totals / totals.sum()]
-    if metric.name == "f1" and metric.positive is not None:
-        answers.append(1.0 * (classes == metric.positive))
-    return max(metric(classes, np.tile(answer, (data.n_classes, 1)), totals) for answer in answers)

@@ -41,10 +41,11 @@ class Choice:
 def choose(race: Race, entrants: Sequence[Recipe], wishes: Wishes, votes: bool = True) -> Choice:
     """Choose on all the predictions, then choose again on each bootstrap draw and score that on the rows left out."""
     pool = [variant for recipe in entrants for variant in _variants(race, recipe, wishes)]
-    merits, closeness = _merits(race, pool), None
+    merits = scored = _merits(race, pool)
+    closeness = None
     if wishes.prefer == "accuracy":
         closeness = Closeness(race, entrants, wishes.evens_classes(race.data.n_classes))
-        merits -= _brier_weight(race) * closeness.alone.repeat(len(pool) // len(entrants), axis=0)
+        merits = scored - _brier_weight(race) * closeness.alone.repeat(len(pool) // len(entrants), axis=0)
         picks = merits.round(6).argmax(axis=0)
     else:
         picks = _least_of_the_close(race, pool, merits, wishes)
@@ -52,7 +53,7 @@ def choose(race: Race, entrants: Sequence[Recipe], wishes: Wishes, votes: bool =
     recipe = single = pool[picks[-1]]
     vote = None
     if closeness and votes and wishes.max_features is None and wishes.classifier is None:
-        vote, wins = _contest_by_votes(race, closeness, wishes, merits, left_out)
+        vote, wins = _contest_by_votes(race, closeness, wishes, merits, scored[picks, np.arange(len(picks))], left_out)
         recipe = vote if vote and wins else single
     return Choice(recipe, single, vote, race.bootstrap().estimate(left_out), left_out)
 
@@ -96,9 +97,12 @@ def _least_of_the_close(race: Race, pool: list[Recipe], merits: Array, wishes: W
 
 
 def _contest_by_votes(
-    race: Race, closeness: Closeness, wishes: Wishes, merits: Array, left_out: Array
+    race: Race, closeness: Closeness, wishes: Wishes, merits: Array, to_beat: Array, left_out: Array
 ) -> tuple[Recipe | None, bool]:
-    """Let each draw's own team vote, updating ``left_out`` where it wins. Return the real vote and whether it won."""
+    """Let each draw's own team vote, updating ``left_out`` where it wins. Return the real vote and whether it won.
+
+    A vote must be clearly ahead in merit, and also pass ``to_beat``, the best single recipe's score.
+    """
     teams, briers = closeness.teams()
     if len(teams[-1]) < 2:
         return None, False
@@ -116,6 +120,6 @@ def _contest_by_votes(
         if pick or calibration:
             scores = mean_of([scores], calibration or changes_of(variants[pick].steps[0], race.data))
         draws = race.bootstrap().draws(scores, np.array(some), race.draws(variants[pick]).shift)
-        wins = draws.drawn - weight * briers[some] > best[some] + margin
+        wins = (draws.drawn - weight * briers[some] > best[some] + margin) & (draws.drawn > to_beat[some] + 1e-6)
         left_out[some] = np.where(wins, draws.left_out, left_out[some])
-    return variants[picks[-1]], bool(gains[-1] > margin)
+    return variants[picks[-1]], bool(gains[-1] > margin and own[picks[-1], -1] > to_beat[-1] + 1e-6)

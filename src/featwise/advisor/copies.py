@@ -5,12 +5,12 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from featwise.arrays import Array
+from featwise.arrays import Array, Matrix
 from featwise.table import Labelled, Table
 
 _BY_CHANCE = 1e-3
 """Copies are real ones where fewer than this many would be expected if the columns were independent."""
-_BLOCK_CELLS = 2_000_000
+_BLOCK_CELLS = 500_000
 _MOST_COLUMNS = 200
 
 
@@ -32,12 +32,15 @@ def groups_with_copies(data: Labelled) -> tuple[Array | None, int]:
 def _hashes(table: Table) -> Array:
     n, width = table.shape
     salt = np.random.default_rng(0).integers(2**63, size=width, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
-    if table.is_sparse:
-        cells = table.values
+
+    def of(cells: Matrix) -> Array:
+        if not table.is_sparse:
+            return np.asarray(_cell_hashes(cells) @ salt)
         running = np.r_[np.uint64(0), np.cumsum(_cell_hashes(cells.data) * salt[cells.indices])]
         return np.asarray(np.diff(running[cells.indptr]))
-    step = max(1, _BLOCK_CELLS // width)
-    return np.concatenate([_cell_hashes(table.values[start : start + step]) @ salt for start in range(0, n, step)])
+
+    step = max(1, _BLOCK_CELLS // (1 + table.values.nnz // n if table.is_sparse else width))
+    return np.concatenate([of(table.values[start : start + step]) for start in range(0, n, step)])
 
 
 def _cell_hashes(cells: Array) -> Array:

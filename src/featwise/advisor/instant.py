@@ -20,6 +20,20 @@ _SHOWN_PREDICTIONS = 12
 _CLOSE = 0.01
 
 
+def check_predictable(problem: Problem) -> None:
+    """Refuse a question on which the stored experiments have nothing to say."""
+    metric, data = problem.wishes.metric, problem.data
+    usual = data.position_of(None) if data.n_classes == 2 else None
+    unknown = {
+        f"the threshold that {metric.name} needs": metric.floor is not None,
+        "the log loss after calibration": metric.name == "log_loss",
+        "how well the past predicts the future": problem.splitting.times is not None,
+        "the score of a chosen class": metric.positive != usual and metric.name in ("f1", "average_precision", "auc"),
+    }
+    for what in (what for what, asked in unknown.items() if asked):
+        raise InputError(f"Past experiments cannot tell {what}. Run without instant.")
+
+
 def recommended(problem: Problem, said: Consultation) -> list[int]:
     """Return the positions of the forecast's recipes that the wishes allow, the most promising first."""
     wishes, forecast, merit = problem.wishes, said.forecast, said.merit

@@ -1,9 +1,14 @@
 """Columns that decide the label alone."""
 
+from collections.abc import Collection
+from dataclasses import replace
+
 import numpy as np
 from scipy.stats import entropy
 
+from featwise.advisor.copies import groups_with_copies
 from featwise.arrays import Array
+from featwise.errors import listed
 from featwise.evaluation.metrics import Metric
 from featwise.evaluation.splits import sample_rows, stratified_folds
 from featwise.methods.classify.trees import Tree
@@ -26,7 +31,16 @@ def deciding_columns(data: Labelled, columns: Array) -> list[int]:
     gains = lookup("infogain").estimator_class().learn(sample).scores_[columns] / entropy(sample.class_counts, base=2)
     strongest = np.argsort(-gains, kind="stable")[:_MOST_SUSPECTS]
     needed = {int(columns[i]): [score for share, score in _DECIDES if gains[i] > share] for i in strongest}
+    if any(needed.values()):
+        sample = replace(sample, groups=groups_with_copies(sample)[0])
     return [j for j, scores in needed.items() if scores and _score_alone(sample, j) >= min(scores)]
+
+
+def leak_warning(suspects: Collection[str]) -> str:
+    return (
+        f"Possible leak: the label nearly follows from {'each of ' * (len(suspects) > 1)}{listed(suspects)} alone. "
+        "Ignore any column that is not known when a prediction is needed."
+    )
 
 
 def restates_label(data: Labelled, column: int) -> bool:
@@ -52,7 +66,7 @@ def stand_ins(data: Labelled, suspect: int, columns: Array) -> list[int]:
 
 
 def _sample(data: Labelled) -> Labelled:
-    plain = Labelled(data.table, data.y, data.classes)
+    plain = replace(data, weights=None)
     return plain if len(data) <= _SAMPLE_ROWS else plain.rows(sample_rows(data.y, _SAMPLE_ROWS, seed=0)[0])
 
 

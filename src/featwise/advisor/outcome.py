@@ -26,6 +26,27 @@ class Outcome:
     feature_counts: list[Candidate] = field(default_factory=list)
     vote: Recipe | None = None
 
+    @property
+    def floor_reached(self) -> float | None:
+        """The out-of-fold value of the measure that has a floor, if one has."""
+        metric, tested = self.race.metric, self.race.bootstrap()
+        return (
+            None if metric.floor is None else metric.opposite(tested.y, self.race.scores(self.recipe), tested.weights)
+        )
+
+    @property
+    def chance(self) -> float:
+        """The best score that can be had on the tested rows without looking at the features."""
+        metric, tested, n_classes = self.race.metric, self.race.bootstrap(), self.race.data.n_classes
+        if metric.floor is not None:
+            return 1 - min(metric.floor, self.floor_reached or 0)
+        # One row per class, weighing what the class does, scores as all the rows would.
+        classes, totals = np.arange(n_classes), np.bincount(tested.y, tested.weights, n_classes)
+        answers = [totals / totals.sum()]
+        if metric.name == "f1" and metric.positive is not None:
+            answers.append(1.0 * (classes == metric.positive))
+        return max(metric(classes, np.tile(answer, (n_classes, 1)), totals) for answer in answers)
+
     def stability(self, columns: list[str]) -> dict[str, float]:
         names, trials = self.race.data.table.schema.names, self.race.trials_of(self.recipe)
         counts = Counter(names[j] for trial in trials for j in trial.columns.tolist())

@@ -13,7 +13,7 @@ from featwise.advisor.wishes import PREFERENCES, Wishes
 from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.evaluation.metrics import Metric
-from featwise.evaluation.splits import folds_from
+from featwise.evaluation.splits import folds_from, purged
 from featwise.methods.base import check_choice, check_number
 from featwise.methods.training import as_classifier
 from featwise.recipes.catalog import CATALOG, OWN
@@ -66,10 +66,14 @@ def pose(settings: Any, table: Table, y: Any, sample_weight: Any = None, groups:
     screening = screen(everything, keep, {j: why for j, why in aside.items() if j not in keep})
     splitting = _splitting(settings, everything, found["time"])
     data, notes = screening.data, list(screening.notes)
-    if splitting.given is None and splitting.times is None:
-        joined, copies = groups_with_copies(data)
-        data = replace(data, groups=joined)
-        notes += [f"{copies:,} rows are duplicates of other rows. Copies stay in one fold."] * (copies > 0)
+    joined, copies = groups_with_copies(data)
+    if copies:
+        notes.append(f"{copies:,} rows are duplicates of other rows. No row is scored by a fit that saw its copy.")
+        if splitting.given is not None:  # What the user's splitter does with their groups is up to it.
+            splitting = replace(
+                splitting, given=purged(splitting.given, groups_with_copies(replace(data, groups=None))[0])
+            )
+    data = replace(data, groups=joined)
     wishes = _wishes(settings, data, tuple(dict.fromkeys(schema.names[j] for j in keep)))
     return Problem(everything, screening, data, wishes, splitting, notes)
 
@@ -124,4 +128,7 @@ def _wishes(settings: Any, data: Labelled, keep: tuple[str, ...]) -> Wishes:
         as_classifier(given)
         return replace(wishes, classifier=Step(OWN.key), pinned=True, own=given)
     check_choice("classifier", given.split("(")[0].strip().lower(), CLASSIFIERS)
-    return replace(wishes, classifier=Recipe.parse(given).steps[-1], pinned="(" in given)
+    step, pinned = Recipe.parse(given).steps[-1], "(" in given
+    if pinned and "balanced" not in given and not wishes.evens_classes(data.n_classes):
+        step = step.with_parameters(balanced=False)
+    return replace(wishes, classifier=step, pinned=pinned)

@@ -4,8 +4,9 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from featwise.advisor.copies import groups_with_copies
+from featwise.advisor.leaks import leak_warning
 from featwise.advisor.screen import screen
-from featwise.errors import InputError, listed
+from featwise.errors import InputError
 from featwise.measures.profile import measure
 from featwise.methods.base import check_number
 from featwise.table import as_table, labelled
@@ -77,8 +78,5 @@ def profile(
     if copies:
         warnings.append(f"Rows that repeat an earlier one: {copies:,}. The probes keep copies in one fold.")
     if suspects:
-        warnings.append(
-            f"Possible leak: the label nearly follows from {'each of ' * (len(suspects) > 1)}{listed(suspects)} alone. "
-            "Leave out any column that is not known when a prediction is needed."
-        )
+        warnings.append(leak_warning(suspects))
     return TableProfile(screening.summary(), found.measures, found.interacting, suspects, warnings, found.notes)

@@ -1,16 +1,16 @@
 """Why the advice is what it is, in plain words."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterator
 
 from featwise.advisor.advice import Advice
+from featwise.advisor.leaks import leak_warning
 from featwise.advisor.outcome import Outcome
 from featwise.advisor.search import reduces
 from featwise.advisor.shortlist import Consultation
 from featwise.advisor.wishes import Wishes
 from featwise.errors import listed
 
-_OPPOSITE = {"sensitivity": "specificity", "specificity": "sensitivity"}
+_FLOOR_SLACK = 1e-9
 
 
 def reasons(advice: Advice, outcome: Outcome, said: Consultation, wishes: Wishes) -> Iterator[str]:
@@ -28,18 +28,17 @@ def reasons(advice: Advice, outcome: Outcome, said: Consultation, wishes: Wishes
     if not advice.rules:
         yield "No rule applies to this table."
     metric, race = wishes.metric, outcome.race
-    if metric.positive is not None and metric.name in ("f1", "average_precision", *_OPPOSITE):
+    if metric.positive is not None and metric.name in ("f1", "average_precision", "sensitivity", "specificity"):
         yield f"The positive class is {race.data.classes[metric.positive]}."
-    if metric.floor is not None:
-        other, bootstrap = replace(metric, name=_OPPOSITE[metric.name], floor=None), race.bootstrap()
-        reached = other(bootstrap.y, race.scores(outcome.recipe), bootstrap.weights)
-        yield f"The floor on {other.name} was {metric.floor:g}; out of fold it reached {reached:.3f}."
+    if (reached := outcome.floor_reached) is not None:
+        yield f"The floor on {metric.opposite.name} was {metric.floor:g}; out of fold it reached {reached:.3f}."
 
 
 def _race(advice: Advice, outcome: Outcome, wishes: Wishes) -> Iterator[str]:
     race = outcome.race
-    rows = f"a sample of {len(race.data):,}" if len(race.data) < advice.data.rows else f"all {len(race.data):,}"
-    field = f"of {len(advice.candidates)} candidates, on the same {race.n_folds} folds of {rows} rows"
+    tested, tried = len(set(race.rows().tolist())), sum(bool(candidate.folds) for candidate in advice.candidates)
+    rows = f"{tested:,} of the" if tested < advice.data.rows else "all"
+    field = f"of {tried} candidate{'s' * (tried > 1)}, in cross-validation that tested {rows} {advice.data.rows:,} rows"
     if wishes.prefer == "accuracy":
         yield f"It did best {field}."
         singles = (c for c in advice.candidates if c.status == "finished" and "vote(" not in c.recipe)
@@ -57,7 +56,8 @@ def _race(advice: Advice, outcome: Outcome, wishes: Wishes) -> Iterator[str]:
     if (plain := advice.no_reduction) is None or not advice.beats_chance:
         return
     if not reduces(outcome.recipe):
-        yield "Reduction does not help here: no selector or extractor did better than all the features."
+        if any(map(reduces, race.trials)):
+            yield "Reduction does not help here: no selector or extractor did clearly better than all the features."
     elif plain.interval[0] > 0:
         yield f"Reduction helps: it gains {plain.gain:.3f} over the best recipe on all features, {plain.recipe}."
     else:
@@ -65,14 +65,17 @@ def _race(advice: Advice, outcome: Outcome, wishes: Wishes) -> Iterator[str]:
         yield f"Reduction gains nothing clear ({plain.gain:+.3f}): {rival}."
 
 
-def warnings(advice: Advice, said: Consultation, suspects: dict[str, list[str]]) -> Iterator[str]:
-    if not advice.beats_chance:
+def warnings(advice: Advice, outcome: Outcome, said: Consultation, suspects: Collection[str]) -> Iterator[str]:
+    metric, reached = outcome.race.metric, outcome.floor_reached
+    if reached is not None and reached < (metric.floor or 0) - _FLOOR_SLACK:
+        yield f"The floor of {metric.floor:g} on {metric.opposite.name} is not met: this recipe reached {reached:.3f}."
+    if not advice.beats_chance and advice.estimate == "predicted":
+        yield f"The prediction is too uncertain to tell from chance ({advice.chance:.3f}). Run without instant."
+    elif not advice.beats_chance:
         yield f"Nothing clearly beats chance ({advice.chance:.3f}). These features may say nothing about the label."
     if suspects:
-        text = (
-            f"Possible leak: the label nearly follows from {'each of ' * (len(suspects) > 1)}{listed(suspects)} alone."
-        )
-        yield f"{text} Ignore any column that is not known when a prediction is needed."
+        unscored = advice.stopped and not advice.without_suspects
+        yield leak_warning(suspects) + " No time was left to score the table without it." * bool(unscored)
     if advice.stopped:
         cause = "The budget ran out" if advice.stopped == "budget" else "The search was interrupted"
         yield f"{cause}, so this is the best found so far. A full run may differ."

@@ -67,7 +67,7 @@ class Search:
     @cached_property
     def _tailor(self) -> Tailor:
         race = self.races[0]
-        return Tailor(self.wishes, race.data, len(race.bench.folds[-1][0]))
+        return Tailor(self.wishes, race.data, len(race.bench.folds[-1][0]), len(self.data))
 
     @property
     def _per_fit(self) -> float:
@@ -98,8 +98,11 @@ class Search:
                 raise
             self.clock.stopped = "interrupt"
             race.settle()
+        self.races[-1].bench.release()
 
     def _race(self, rows: int) -> Race:
+        for race in self.races:
+            race.bench.release()
         sample, folds = self.splitting.sample(self.data, rows)
         bench = Bench(sample, folds, self.splitting.seed, self.wishes.own)
         self.races.append(Race(bench, self.wishes.metric, self.workers, self.clock, self.progress))

@@ -83,7 +83,8 @@ def shortlist(said: Consultation, tailor: Tailor, seconds: float) -> dict[Recipe
     for rule in said.rules:
         for pattern in rule.prefer if rule.provenance == "user" else ():
             whole = pattern if pattern.classifies else pattern + plain[0]
-            if wishes.allows(whole) and not whole.unsavable:
+            # A vote's members could each keep to a limit on the columns, and still pass it together.
+            if wishes.allows(whole) and not whole.unsavable and not (wishes.max_features and whole.steps[-1].nested):
                 add(whole, f"rule {rule.id}", always=True)
     for recipe in map(Recipe.parse, _TEXT_RECIPES if tailor.data.table.schema.text and not wishes.max_features else ()):
         add(recipe if wishes.allows(recipe) else recipe.reducer + plain[0], "free text", always=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.errors import InputError
-from featwise.evaluation.splits import Fold, sample_rows, stratified_folds, time_folds
+from featwise.evaluation.splits import Fold, purged, sample_rows, stratified_folds, time_folds
 from featwise.table import Labelled
 
 N_FOLDS = 5
@@ -26,6 +26,15 @@ class Splitting:
 
     def sample(self, data: Labelled, size: int) -> tuple[Labelled, list[Fold]]:
         """Return about ``size`` of the rows, weighted to stand for all, and their folds."""
+        data, folds = self._sample(data, size)
+        tested = np.concatenate([test for _, test in folds])
+        present = np.unique(data.y[tested if data.weights is None else tested[data.weights[tested] > 0]])
+        if len(present) < 2:
+            found = f"only the class {data.classes.tolist()[present[0]]!r}" if len(present) else "no class"
+            raise InputError(f"The rows that can be tested hold {found}. Check the weights, the time or the folds.")
+        return data, folds
+
+    def _sample(self, data: Labelled, size: int) -> tuple[Labelled, list[Fold]]:
         rows, stands_for = sample_rows(data.y, size, self.seed)
         n = len(data)
         if len(rows) < n:
@@ -42,6 +51,6 @@ class Splitting:
             return data, folds
         n_folds = self.n_folds or (N_FOLDS if len(rows) < _FEWER_FOLDS_FROM_ROWS else 3)
         if self.times is not None:
-            return data, time_folds(self.times[rows], n_folds, self.gap)
+            return data, purged(time_folds(self.times[rows], n_folds, self.gap), data.groups)
         repeats = 2 if len(rows) < _REPEAT_BELOW_ROWS and not self.n_folds else 1
         return data, [fold for i in range(repeats) for fold in stratified_folds(data, n_folds, self.seed + i)]

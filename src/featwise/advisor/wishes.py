@@ -44,11 +44,12 @@ class Wishes:
 
 @dataclass(frozen=True, eq=False)
 class Tailor:
-    """Fits recipes to the wishes and to a table, of which a fit sees ``rows``."""
+    """Fits recipes to the wishes and to a table, of which a trial sees ``rows``, and the final fit ``all_rows``."""
 
     wishes: Wishes
     data: Labelled
     rows: int
+    all_rows: int = 0
     _made: dict[Recipe, Recipe] = field(default_factory=dict)
     _costs: dict[Recipe, float] = field(default_factory=dict)
 
@@ -80,7 +81,7 @@ class Tailor:
             if lead.steps:  # Only a selection ahead of them limits the input columns.
                 return self._keeping(Recipe(body.steps[:1])) + lead + Recipe(body.steps[1:])
         if self._needs_screen(body):
-            body = Recipe.parse(f"anova(k={_SCREENED_WIDTH})") + body
+            body = Recipe.parse(f"anova(k={self._screened_width(body)})") + body
         return lead + self._keeping(body if lead.steps else simplified(body, width))
 
     def _classifier(self, step: Step) -> Step:
@@ -106,11 +107,18 @@ class Tailor:
             recipe = recipe.with_step(i, step.with_parameters(keep=keep, **count))
         return recipe
 
+    def _screened_width(self, recipe: Recipe) -> int:
+        """A tall sparse table keeps fewer columns for a recipe that makes it dense."""
+        if self.data.table.is_sparse and not all(step.entry.sparse for step in recipe.steps):
+            return min(_SCREENED_WIDTH, max(50, _DENSE_CELLS // 4 // max(self.rows, self.all_rows)))
+        return _SCREENED_WIDTH
+
     def _needs_screen(self, recipe: Recipe) -> bool:
         table, first = self.data.table, recipe.steps[0]
         if table.schema.width <= 2 * _SCREENED_WIDTH or first.key == "anova":
             return False
-        if table.is_sparse and not first.entry.sparse and self.rows * table.schema.width > _DENSE_CELLS:
-            return True
+        if table.is_sparse and self.rows * table.schema.width > _DENSE_CELLS:
+            # Trees accept a sparse table, but their time follows its width and not its filled cells.
+            return not first.entry.sparse or first.key in ("tree", "forest", "boosting")
         # A screen looks at one column at a time, and would lose what the Relief family is there to find.
         return self.cost(recipe) > _SCREEN_FROM_SECONDS * (4 if first.key in ("relieff", "turf") else 1)

@@ -33,6 +33,11 @@ class Metric:
         """1 where higher is better, and -1 where lower is."""
         return -1 if self.name == "log_loss" else 1
 
+    @property
+    def opposite(self) -> "Metric":
+        """Specificity for sensitivity, and the other way round."""
+        return Metric(_OPPOSITE[self.name], self.positive)
+
     def __call__(self, y: Array, scores: Array, weights: Array | None = None) -> float:
         """Measure ``scores`` (rows × classes; the largest decides) against the classes ``y``."""
         return float(self.batch(y, scores, (np.ones(len(y)) if weights is None else weights)[None])[0])

@@ -41,6 +41,19 @@ def folds_from(cv: Any, data: Labelled) -> list[Fold]:
     return [(rows[train], rows[test]) for train, test in pairs]
 
 
+def purged(folds: list[Fold], groups: Array | None) -> list[Fold]:
+    """Take out of each fold's training rows those that share a group with one of its test rows."""
+    if groups is None:
+        return folds
+    folds = [(train[~np.isin(groups[train], groups[test])], test) for train, test in folds]
+    if not (folds := [fold for fold in folds if len(fold[0])]):
+        raise InputError(
+            "Every training row is a copy of a test row, or in the same group as one. "
+            "To predict the later rows of the same groups, give the time without the groups."
+        )
+    return folds
+
+
 def sample_rows(y: Array, size: int, seed: int) -> tuple[Array, Array]:
     """Return about ``size`` rows in their order, and how many rows of its class each stands for.
 

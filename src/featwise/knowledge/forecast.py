@@ -72,7 +72,7 @@ def forecast(knowledge: Knowledge, measures: Mapping[str, float], outcome: str =
 
     lead = np.quantile(scores, 0.8, axis=1, keepdims=True)
     merit, surprises = process.predict(np.maximum(scores - lead, -_FAR_BEHIND))
-    anchors = process.best_probes if outcome == "balanced_accuracy" else np.zeros(len(tables) + 1)
+    anchors = process.best_probes if outcome == "balanced_accuracy" else process.trend(lead[:, 0])
     predicted, errors = process.predict(scores - anchors[:-1, None])
     predicted = sign * (predicted + anchors[-1])
     # Errors shrink with more rows and towards a perfect score, so they are pooled in those units.
@@ -108,6 +108,7 @@ class _Process:
         # A mean over the classes is as uncertain as one over this many rows of equal classes.
         effective = np.minimum(rows, 1500) * classes**2 / (1 / rarest + (classes - 1) ** 2 / (1 - rarest))
         self.spreads = np.sqrt((best * (1 - best) + 0.02) * (1 / effective + 1 / 1500))
+        self._terms = np.column_stack([best**power * term for power in range(3) for term in (1, 1 / classes, rarest)])
         shape = np.c_[np.log(profiles.reindex(columns=_LOGGED) + 1e-3), profiles.reindex(columns=_PLAIN), best]
         shape = np.nan_to_num((shape - np.nanmean(shape[:-1], axis=0)) / (np.nanstd(shape[:-1], axis=0) + 1e-9))
         lags = np.sqrt(best[:, None] - probes + 0.1)
@@ -125,6 +126,10 @@ class _Process:
         self._families = pd.factorize(np.array([table.family for table in tables]))[0]
         likeness = np.exp(-(self.distances[-1, :-1] ** 2)) * np.where(real[:-1], 1, 0.3)
         self.likeness = likeness / likeness.sum()
+
+    def trend(self, levels: Array) -> Array:
+        """Return each table's level of another outcome, by least squares on its best probe and its classes."""
+        return np.asarray(self._terms @ np.linalg.lstsq(self._terms[:-1], levels)[0])
 
     def predict(self, targets: Array) -> tuple[Array, Array]:
         """Return the new table's targets, and each stored table's error when its whole family is left out."""

@@ -32,7 +32,8 @@ def induce(
     singles = [
         text for text in results if not (last := Recipe.parse(text).steps[-1]).nested and classifier in (None, last.key)
     ]
-    chosen = (results[singles].count(axis=1) >= 2).to_numpy() & [table.synthetic != real for table in knowledge.tables]
+    of_kind = np.array([table.synthetic != real for table in knowledge.tables], bool)
+    chosen = (results[singles].count(axis=1) >= 2).to_numpy() & of_kind
     tables = [table for table, used in zip(knowledge.tables, chosen, strict=True) if used]
     if len(tables) < 2 * MIN_LEAF:
         kind = "real" if real else "generated"

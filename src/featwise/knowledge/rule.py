@@ -33,9 +33,9 @@ class Condition:
     @staticmethod
     def parse(text: str) -> "Condition":
         match = re.fullmatch(
-            r"(\w+) *(<=|>=|<|>) *([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)", text.strip()[:200].lower()
+            r"(\w+) *(<=|>=|<|>) *([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?)", text.strip()[:200].lower()
         )
-        if not match:
+        if not match or not math.isfinite(float(match[3])):
             raise InputError(f"Cannot read the condition {text!r}. Write it like 'missing_share >= 0.02'.")
         if match[1] not in MEASURES:
             raise unknown("measure", match[1], MEASURES)
@@ -96,11 +96,13 @@ class Rule:
         return all(condition.holds(measures) for condition in self.when)
 
     def fires(self, measures: Mapping[str, float]) -> bool:
-        return self.status != "refuted" and self.weight > 0 and self.applies(measures)
+        """A refuted rule is silent, unless it is the user's own."""
+        return (self.status != "refuted" or self.provenance == "user") and self.weight > 0 and self.applies(measures)
 
     def side(self, recipe: Recipe) -> int:
         """Return 1 if the rule speaks for a recipe, -1 if against it, and 0 if neither or both."""
-        return any(matches(p, recipe) for p in self.prefer) - any(matches(p, recipe) for p in self.over)
+        against = any(matches(pattern, recipe, loosely=not self.prefer) for pattern in self.over)
+        return any(matches(pattern, recipe) for pattern in self.prefer) - against
 
     def vote(self, recipe: Recipe) -> float:
         return self.side(recipe) * self.weight * self.confidence
@@ -137,9 +139,9 @@ class Rule:
         return Rule(**values)
 
 
-def matches(pattern: Recipe, recipe: Recipe) -> bool:
-    """Tell whether one side of a rule stands for a recipe."""
-    if pattern.classifies:
+def matches(pattern: Recipe, recipe: Recipe, loosely: bool = False) -> bool:
+    """Tell whether one side of a rule stands for a recipe. ``loosely``, a classifier stands for all its uses too."""
+    if pattern.classifies and not loosely:
         return pattern == recipe
     if not pattern.steps:
         return len(recipe.steps) == 1 and not recipe.steps[0].nested

@@ -15,7 +15,8 @@ def learn_rules(store: Store, *, real: bool = False, local: bool = False) -> lis
     """Induce rules from all the facts. They take the place of those that an earlier tree gave."""
     knowledge = base.shipped().joined(store)
     known = {rule.id: rule for rule in knowledge.rules}
-    rules = [known.get(rule.id, rule) for rule in _induced(knowledge, real, local)]
+    removed = {name for name, rule in store.rules().items() if rule is None}
+    rules = [known.get(rule.id, rule) for rule in _induced(knowledge, real, local) if rule.id not in removed]
     provenance = "real experiment" if real else "synthetic experiment"
     outdated = [rule.id for rule in knowledge.rules if rule.provenance == provenance and rule not in rules]
     store.put_rules([rule for rule in rules if rule.id not in known], outdated)

@@ -9,6 +9,7 @@ import numpy as np
 
 from featwise.advisor.copies import groups_with_copies
 from featwise.advisor.screen import screen
+from featwise.errors import InputError, warn
 from featwise.evaluation.metrics import METRICS, Metric
 from featwise.evaluation.splits import sample_rows, stratified_folds
 from featwise.knowledge.facts import Fact, Profiled, fingerprint, signature
@@ -59,7 +60,11 @@ class Lab:
     def run(self, subjects: Iterable[Subject]) -> Tally:
         tally, profiled = Tally(), {table.fingerprint for table in self.store.tables() if table.revision == REVISION}
         for subject in subjects:
-            data = self._sample(subject.data)
+            try:
+                data = self._sample(subject.data)
+            except InputError as error:
+                warn(f"Skipped {subject.name}: {str(error).split('. ')[0]}.")
+                continue
             key = fingerprint(data)
             with catch_warnings(action="ignore"):
                 if key not in profiled:

@@ -84,6 +84,10 @@ class Bench:
     def __reduce__(self) -> tuple[Any, ...]:
         return Bench, (self.data, self.folds, self.seed, self.own)
 
+    def release(self) -> None:
+        """Free the memory of the shared steps. A later trial fits them again."""
+        self._fitted, self._tables, self._kept = {}, {}, 0
+
     def trial(self, fold: int, recipe: Recipe) -> Trial:
         """Fit a recipe on a fold's training rows and score its test rows. A failure is a result too."""
         recipe = simplified(recipe, self.data.table.schema.width)

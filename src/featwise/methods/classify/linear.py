@@ -54,7 +54,10 @@ class Logistic(LinearClassifier):
 
     def _solve(self, matrix: Matrix, y: Array, weights: Array) -> tuple[Array, Array]:
         check_number("C", self.C, 1e-12)
-        model = LogisticRegression(C=self.C, max_iter=1000, tol=3e-4).fit(matrix, y, sample_weight=weights)
+        model = LogisticRegression(max_iter=1000, tol=3e-4)
+        # scikit-learn 1.10 replaces C by alpha.
+        model.set_params(**({"alpha": 1 / self.C} if hasattr(model, "alpha") else {"C": self.C}))
+        model.fit(matrix, y, sample_weight=weights)
         return model.coef_.T, model.intercept_
 
 

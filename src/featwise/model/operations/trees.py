@@ -7,6 +7,7 @@ from featwise.model.operation import Operation, require, require_indices
 from featwise.table import Schema, Table
 
 _BLOCK_ROWS = 2048
+_BLOCK_CELLS = 2_000_000
 
 
 class Trees(Operation, kind="trees"):
@@ -54,5 +55,5 @@ class Trees(Operation, kind="trees"):
             values = np.ascontiguousarray(values, np.float64)
             add_leaves(values, nodes, self.thresholds, self.leaves, self.trees, out[start:stop])
 
-        map_blocks(block, len(table), _BLOCK_ROWS)
+        map_blocks(block, len(table), min(_BLOCK_ROWS, 1 + _BLOCK_CELLS // max(1, len(columns))))
         return out

@@ -66,6 +66,14 @@ def test_a_vote_of_near_copies_does_not_win():
     assert choice.recipe == choice.single
 
 
+def test_a_tuned_recipe_needs_a_clear_lead():
+    for lead, wins in ((0.02, False), (0.5, True)):
+        race = race_of(noisy(1, 0.5) + np.outer([0, lead], 2 * Y - 1))
+        tuned = race.finishers[1]
+        assert chosen(race).single == tuned
+        assert (choose(race, race.finishers, Wishes(race.metric), [tuned]).single == tuned) == wins
+
+
 def test_the_choice_of_a_vote_is_allowed_for():
     choices = [chosen(race_of(noisy(30, 0, seed))) for seed in range(8)]
     assert np.mean([choice.estimate.score for choice in choices]) == pytest.approx(0.5, abs=0.012)

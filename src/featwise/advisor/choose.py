@@ -1,8 +1,9 @@
 """Picking the winner of a race, and scoring the picking itself."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,9 @@ from featwise.trials.trial import changes_of
 
 VOTE_MARGIN = 1.0
 """By how many standard errors of the difference a vote must beat the best single recipe."""
-_BRIER_WEIGHT = 2.0
+_BRIER_WEIGHT = 4.0
+_TUNED_MARGIN = 0.5
+"""A recipe that was made from the race's own results has had more luck. It must lead by this ÷ √rows in Brier score."""
 _COUNTING = ("balanced_accuracy", "accuracy", "f1", "mcc")
 """These metrics count right answers, so a candidate's merit is its score less its weighted Brier score."""
 _THRESHOLDS = (0.02, *(step / 20 for step in range(1, 20) if step != 10), 0.98)
@@ -38,7 +41,17 @@ class Choice:
     left_out: Array
 
 
-def choose(race: Race, entrants: Sequence[Recipe], wishes: Wishes, votes: bool = True) -> Choice:
+class _Rival(NamedTuple):
+    """On each draw: the score and merit of that draw's best single recipe, and the merit of the best on all rows."""
+
+    scores: Array
+    merits: Array
+    winners_merits: Array
+
+
+def choose(
+    race: Race, entrants: Sequence[Recipe], wishes: Wishes, tuned: Collection[Recipe] = (), votes: bool = True
+) -> Choice:
     """Choose on all the predictions, then choose again on each bootstrap draw and score that on the rows left out."""
     pool = [variant for recipe in entrants for variant in _variants(race, recipe, wishes)]
     merits = scored = _merits(race, pool)
@@ -46,14 +59,18 @@ def choose(race: Race, entrants: Sequence[Recipe], wishes: Wishes, votes: bool =
     if wishes.prefer == "accuracy":
         closeness = Closeness(race, entrants, wishes.evens_classes(race.data.n_classes))
         merits = scored - _brier_weight(race) * closeness.alone.repeat(len(pool) // len(entrants), axis=0)
-        picks = merits.round(6).argmax(axis=0)
+        margin = _brier_weight(race) * _TUNED_MARGIN / np.sqrt(race.bootstrap().sample_size)
+        picks = (merits - np.array([[margin * (core(r) in tuned)] for r in pool])).round(6).argmax(axis=0)
     else:
         picks = _least_of_the_close(race, pool, merits, wishes)
     left_out = np.array([race.draws(pool[pick]).left_out[b] for b, pick in enumerate(picks[:-1])])
     recipe = single = pool[picks[-1]]
     vote = None
     if closeness and votes and wishes.max_features is None and wishes.classifier is None:
-        vote, wins = _contest_by_votes(race, closeness, wishes, merits, scored[picks, np.arange(len(picks))], left_out)
+        each = picks, np.arange(len(picks))
+        vote, wins = _contest_by_votes(
+            race, closeness, wishes, _Rival(scored[each], merits[each], merits[picks[-1]]), left_out
+        )
         recipe = vote if vote and wins else single
     return Choice(recipe, single, vote, race.bootstrap().estimate(left_out), left_out)
 
@@ -97,19 +114,19 @@ def _least_of_the_close(race: Race, pool: list[Recipe], merits: Array, wishes: W
 
 
 def _contest_by_votes(
-    race: Race, closeness: Closeness, wishes: Wishes, merits: Array, to_beat: Array, left_out: Array
+    race: Race, closeness: Closeness, wishes: Wishes, rival: _Rival, left_out: Array
 ) -> tuple[Recipe | None, bool]:
     """Let each draw's own team vote, updating ``left_out`` where it wins. Return the real vote and whether it won.
 
-    A vote must be clearly ahead in merit, and also pass ``to_beat``, the best single recipe's score.
+    A vote must be clearly ahead in merit, and also ahead in the score itself.
     """
     teams, briers = closeness.teams()
     if len(teams[-1]) < 2:
         return None, False
     variants = _variants(race, closeness.vote(teams[-1]), wishes)
     own = _merits(race, variants)
-    picks, best, weight = own.argmax(axis=0).tolist(), merits.max(axis=0), _brier_weight(race)
-    gains = own[picks[-1]] - weight * closeness.together(teams[-1]) - merits[merits[:, -1].round(6).argmax()]
+    picks, weight = own.argmax(axis=0).tolist(), _brier_weight(race)
+    gains = own[picks[-1]] - weight * closeness.together(teams[-1]) - rival.winners_merits
     margin = 1e-6 + VOTE_MARGIN * gains[:-1].std()
     calibration = [race.calibration(variants[0])] if race.metric.name == "log_loss" else []
     draws_of = defaultdict(list)
@@ -120,6 +137,8 @@ def _contest_by_votes(
         if pick or calibration:
             scores = mean_of([scores], calibration or changes_of(variants[pick].steps[0], race.data))
         draws = race.bootstrap().draws(scores, np.array(some), race.draws(variants[pick]).shift)
-        wins = (draws.drawn - weight * briers[some] > best[some] + margin) & (draws.drawn > to_beat[some] + 1e-6)
+        wins = (draws.drawn - weight * briers[some] > rival.merits[some] + margin) & (
+            draws.drawn > rival.scores[some] + 1e-6
+        )
         left_out[some] = np.where(wins, draws.left_out, left_out[some])
-    return variants[picks[-1]], bool(gains[-1] > margin and own[picks[-1], -1] > to_beat[-1] + 1e-6)
+    return variants[picks[-1]], bool(gains[-1] > margin and own[picks[-1], -1] > rival.scores[-1] + 1e-6)

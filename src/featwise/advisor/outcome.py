@@ -55,7 +55,7 @@ class Outcome:
 
 def measured(search: Search) -> Outcome:
     race, first = search.final, search.races[0]
-    choice = choose(race, race.finishers, search.wishes)
+    choice = choose(race, race.finishers, search.wishes, search.tuned)
     derived = [
         recipe
         for recipe in dict.fromkeys([choice.recipe, choice.single, choice.vote])
@@ -91,7 +91,7 @@ def _gain(search: Search, choice: Choice) -> Gain | None:
     race = search.final
     if not (plain := [recipe for recipe in race.finishers if not reduces(recipe)]):
         return None
-    baseline = choose(race, plain, replace(search.wishes, prefer="accuracy"))
+    baseline = choose(race, plain, replace(search.wishes, prefer="accuracy"), search.tuned)
     gains = race.metric.sign * (choice.left_out - baseline.left_out)
     low, high = np.quantile(gains, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
     return Gain(str(baseline.recipe), baseline.estimate.score, float(gains.mean()), (low, high))

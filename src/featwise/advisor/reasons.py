@@ -43,7 +43,7 @@ def _race(advice: Advice, outcome: Outcome, wishes: Wishes) -> Iterator[str]:
         yield f"It did best {field}."
         singles = (c for c in advice.candidates if c.status == "finished" and "vote(" not in c.recipe)
         if outcome.recipe == outcome.single and (top := next(singles)).score != race.estimate(outcome.recipe).score:
-            yield f"{top.recipe} scored a little higher, but its probabilities lay further from the labels."
+            yield f"{top.recipe} scored higher, but the choice also weighs probabilities and allows for lucky tuning."
         if outcome.vote not in (None, outcome.recipe):
             yield "A vote of the leaders was not clearly better."
     else:

@@ -28,7 +28,10 @@ _MOST_SECONDS = 40.0
 
 @dataclass(eq=False)
 class Search:
-    """One table's search. ``races`` holds one race per sample size, and ``origins`` why each recipe ran."""
+    """One table's search. ``races`` holds one race per sample size, and ``origins`` why each recipe ran.
+
+    ``tuned`` are the recipes that were not on the shortlist.
+    """
 
     data: Labelled
     wishes: Wishes
@@ -40,6 +43,7 @@ class Search:
     races: list[Race] = field(default_factory=list)
     origins: dict[Recipe, str] = field(default_factory=dict)
     ladder: list[Recipe] = field(default_factory=list)
+    tuned: set[Recipe] = field(default_factory=set)
 
     @property
     def seconds(self) -> float:
@@ -110,8 +114,8 @@ class Search:
 
     def _enter(self, race: Race, stage: str, recipes: Iterable[Recipe], why: str, spare: bool = False) -> None:
         entrants = list(recipes)
-        for recipe in entrants:
-            self.origins.setdefault(recipe, why)
+        self.tuned.update(new := [recipe for recipe in entrants if recipe not in self.origins])
+        self.origins.update(dict.fromkeys(new, why))
         race.run(stage, entrants, entrants if spare else ())
 
     def _refine(self, race: Race, said: Consultation, tailor: Tailor, seconds: float) -> None:
@@ -157,7 +161,7 @@ class Search:
             best_of_kind = list({recipe.steps[-1].key: recipe for recipe in reversed(leaders)}.values())
             plain = [recipe for recipe in leaders if not reduces(recipe)]
             wanted = [
-                core(choose(race, leaders, self.wishes, votes=False).single),
+                core(choose(race, leaders, self.wishes, self.tuned, votes=False).single),
                 *plain[:1],
                 *sorted(best_of_kind, key=leaders.index)[:3],
             ]

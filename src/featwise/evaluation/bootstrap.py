@@ -88,7 +88,7 @@ class Bootstrap:
         low, high = np.quantile(values, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
         if self.metric.sign > 0:
             # Where a class's few rows are all right, or all wrong, resampling shows no doubt. Wilson's interval does.
-            n = self._sample_size()
+            n = self.sample_size
             share, doubt = np.clip(score, 0, 1), NormalDist().inv_cdf((1 + LEVEL) / 2) ** 2 / n
             reach = np.sqrt(doubt * share * (1 - share) + doubt**2 / 4)
             least, most = ((share + doubt / 2 + side * reach) / (1 + doubt) for side in (-1, 1))
@@ -96,8 +96,9 @@ class Bootstrap:
             score, low, high = np.clip([score, min(low, least), max(high, most)], lowest, 1).tolist()
         return Estimate(score, float(min(low, score)), float(max(high, score)))
 
-    def _sample_size(self) -> float:
-        """Return the size of a simple sample whose share of right answers is as uncertain as the metric."""
+    @property
+    def sample_size(self) -> float:
+        """The size of a simple sample whose share of right answers is as uncertain as the metric."""
         name, positive, counts = self.metric.name, self.metric.positive, self._units_per_class
         own = counts[positive : positive + 1].sum() if positive is not None else 0
         if own and name in ("sensitivity", "specificity", "f1", "average_precision"):

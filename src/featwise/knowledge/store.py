@@ -85,7 +85,8 @@ class Store:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None)) as connection, connection:
+            connection = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None)
+            with closing(connection), connection:
                 connection.execute(begin)
                 yield connection
         except sqlite3.Error as error:

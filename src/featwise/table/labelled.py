@@ -117,5 +117,7 @@ def looks_continuous(values: Array, counts: Array) -> bool:
 def _weights(column: Any) -> Array:
     weights = np.asarray(pd.to_numeric(pd.Series(column), errors="coerce").to_numpy(np.float64, na_value=np.nan))
     if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
-        raise InputError("Weights must be numbers that are not negative or missing, and not all zero.")
+        raise InputError(
+            "Sample weights must contain at least one non-zero number, and none that is negative or missing."
+        )
     return weights

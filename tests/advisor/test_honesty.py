@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
 from sklearn.model_selection import KFold
 
 import featwise as fw
@@ -80,6 +81,12 @@ def test_tested_rows_of_one_class_are_refused(role):
 def test_instant_advice_refuses_what_past_experiments_cannot_tell(settings):
     with pytest.raises(fw.InputError, match="Run without instant"):
         advice(*base_frame(), instant=True, **settings)
+
+
+def test_stored_results_on_the_same_table_under_other_names_are_not_used():
+    similar = advice(*load_iris(return_X_y=True), instant=True).similar
+    assert len(similar) == 3
+    assert "iris" not in [table.name for table in similar]
 
 
 def test_instant_auc_follows_the_table():

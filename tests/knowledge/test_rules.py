@@ -111,7 +111,7 @@ def test_a_family_is_kept_out_of_facts_and_rules_alike():
     rest = knowledge.without({family})
     assert set(rest.facts["fingerprint"]) == {table.fingerprint for table in knowledge.tables if table not in gone}
     assert all(table.name not in found.won + found.lost for found in rest.rules for table in gone)
-    assert family in knowledge.families_with(gone[0].signature)
+    assert family in knowledge.families_with(gone[0].signature, gone[0].measures)
 
 
 def test_the_shipped_facts_cover_the_portfolio_at_its_present_revisions():
@@ -155,7 +155,7 @@ def test_the_users_rules_steer_the_advice_and_nothing_is_stored(tmp_path):
     advice = fw.Advisor(classifier="knn", cv=3, knowledge=store.path).fit(*base_frame()).advice_
     assert {c.recipe: c.origin for c in advice.candidates}["cmim(k=2) > knn(k=9)"] == "rule mine"
     assert not any("pca" in candidate.recipe for candidate in advice.candidates)
-    assert any(reason.startswith("Rule mine had a say") for reason in advice.reasons)
+    assert any(reason.startswith("Rule mine changed the shortlist") for reason in advice.reasons)
     assert store.path.read_bytes() == before
 
 

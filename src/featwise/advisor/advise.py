@@ -97,10 +97,10 @@ class Run:
             return work()
 
     def _consult(self, problem: Problem) -> tuple[Consultation, dict[str, float]]:
-        # Stored results on these very rows, or on others of this table, must not help to score them.
-        knowledge = self.knowledge.without(self.knowledge.families_with(signature(problem.data)))
-        local = any(condition.measure.startswith("local_") for rule in knowledge.rules for condition in rule.when)
+        local = any(condition.measure.startswith("local_") for rule in self.knowledge.rules for condition in rule.when)
         measures = measure(problem.data, problem.splitting.seed, local).measures
+        # Stored results on these very rows, or on others of this table, must not help to score them.
+        knowledge = self.knowledge.without(self.knowledge.families_with(signature(problem.data), measures))
         metric = problem.wishes.metric
         if self.instant:
             instant.check_predictable(problem)

@@ -19,6 +19,8 @@ from featwise.trials.trial import changes_of
 
 VOTE_MARGIN = 1.0
 """By how many standard errors of the difference a vote must beat the best single recipe."""
+_LEAST_GAIN = 0.005
+"""However sure its lead, a vote that gains less than this in score is not worth its size."""
 _BRIER_WEIGHT = 4.0
 _TUNED_MARGIN = 0.5
 """A recipe that was made from the race's own results has had more luck. It must lead by this ÷ √rows in Brier score."""
@@ -138,7 +140,7 @@ def _contest_by_votes(
             scores = mean_of([scores], calibration or changes_of(variants[pick].steps[0], race.data))
         draws = race.bootstrap().draws(scores, np.array(some), race.draws(variants[pick]).shift)
         wins = (draws.drawn - weight * briers[some] > rival.merits[some] + margin) & (
-            draws.drawn > rival.scores[some] + 1e-6
+            draws.drawn > rival.scores[some] + _LEAST_GAIN
         )
         left_out[some] = np.where(wins, draws.left_out, left_out[some])
-    return variants[picks[-1]], bool(gains[-1] > margin and own[picks[-1], -1] > rival.scores[-1] + 1e-6)
+    return variants[picks[-1]], bool(gains[-1] > margin and own[picks[-1], -1] > rival.scores[-1] + _LEAST_GAIN)

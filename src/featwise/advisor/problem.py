@@ -68,7 +68,8 @@ def pose(settings: Any, table: Table, y: Any, sample_weight: Any = None, groups:
     data, notes = screening.data, list(screening.notes)
     joined, copies = groups_with_copies(data)
     if copies:
-        notes.append(f"{copies:,} rows are duplicates of other rows. No row is scored by a fit that saw its copy.")
+        counted = f"{copies:,} rows are duplicates of other rows" if copies > 1 else "One row is a duplicate of another"
+        notes.append(f"{counted}. No row is scored by a fit that saw its copy.")
         if splitting.given is not None:  # What the user's splitter does with their groups is up to it.
             splitting = replace(
                 splitting, given=purged(splitting.given, groups_with_copies(replace(data, groups=None))[0])

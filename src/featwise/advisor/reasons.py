@@ -24,7 +24,8 @@ def reasons(advice: Advice, outcome: Outcome, said: Consultation, wishes: Wishes
     for rule in advice.rules:
         if rule.decisive:
             record = f"{rule.status}; held on {rule.wins} real tables and failed on {rule.losses}"
-            yield f"Rule {rule.id} had a say ({record}). {rule.statement}. {rule.why}".strip()
+            changed = "recommendation" if advice.estimate == "predicted" else "shortlist"
+            yield f"Rule {rule.id} changed the {changed} ({record}). {rule.statement}. {rule.why}".strip()
     if not advice.rules:
         yield "No rule applies to this table."
     metric, race = wishes.metric, outcome.race

@@ -2,12 +2,13 @@
 
 import json
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from featwise.atomic import replacing
@@ -18,6 +19,7 @@ from featwise.knowledge.store import Store
 from featwise.recipes.recipe import Recipe
 
 SHIPPED = Path(__file__).parent / "shipped"
+_ALIKE = {"features": 0, "classes": 0, "minority_share": 0.02, "correlation": 0.03}
 _FACT_COLUMNS = ["fingerprint", "recipe", "protocol", "seed", "revisions", *OUTCOMES, "folds", "error"]
 
 
@@ -49,9 +51,13 @@ class Knowledge:
         facts = self.facts[self.facts["fingerprint"].isin([table.fingerprint for table in tables])]
         return Knowledge(tables, facts, tuple(r.without(gone) for r in self.rules if gone.isdisjoint(r.learned_from)))
 
-    def families_with(self, signature: str) -> set[str]:
-        """Return the families that hold a real table with these very column names."""
-        return {table.family for table in self.tables if table.signature == signature and not table.synthetic}
+    def families_with(self, signature: str, measures: Mapping[str, float]) -> set[str]:
+        """Return the families that hold a real table with these column names or, under others, with this profile."""
+
+        def same(stored: Mapping[str, float]) -> bool:
+            return not any(abs(stored.get(name, np.inf) - measures[name]) > gap for name, gap in _ALIKE.items())
+
+        return {t.family for t in self.tables if not t.synthetic and (t.signature == signature or same(t.measures))}
 
     def outcome(self, name: str) -> Any:
         """Return one outcome as a frame of tables × recipes, with NaN where there is no result."""

@@ -42,11 +42,13 @@ def ablate(name):
     measures = measure(problem.data, 0).measures
     whole = Consultation.of(forecast(knowledge, measures), knowledge.rules, measures)
     usual = real_scores(knowledge)[0].mean()[list(map(str, whole.facts.recipes))].to_numpy()
+    # Shipped rules have no say by default. Here they get one, at a tenth of the strength of a user's rule.
+    rules = [replace(rule, provenance="user", weight=rule.weight / 10) for rule in whole.rules]
     parts = {
         "A fixed portfolio": Consultation(replace(whole.facts, merit=usual), []),
-        "Rules alone": Consultation(replace(whole.facts, merit=usual * 1e-6), whole.rules),  # The order breaks ties.
+        "Rules alone": Consultation(replace(whole.facts, merit=usual * 1e-6), rules),  # The order breaks ties.
         "Facts alone": Consultation(whole.facts, []),
-        "All together": whole,
+        "All together": Consultation(whole.facts, rules),
     }
     result, scores = {}, {}
     for kind, classifier in (("any", None), ("knn", fw.Recipe.parse("knn").steps[0])):

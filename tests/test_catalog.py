@@ -39,14 +39,23 @@ def checked(key):
 
 
 def expected_failures(estimator):
-    """As with scikit-learn's own forests, a weight is not a repeated row to a bootstrap or to k neighbours."""
-    resampling = {CATALOG[key].estimator_class for key in ("wrapper", "forest_select", "boruta")}
+    """As with scikit-learn's own forests, a weight is not a repeated row to a bootstrap or to k neighbours.
+
+    Nor is it to a default penalty, which follows the real number of rows whatever the weights' scale.
+    """
+    keys = ["wrapper", "forest_select", "boruta"]
+    keys += ["l1", "bnb"] * (getattr(estimator, "C", None) is getattr(estimator, "penalty", None) is None)
+    resampling = {CATALOG[key].estimator_class for key in keys}
     checks = (f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse"))
     return dict.fromkeys(checks, expected_failures.__doc__) if type(estimator) in resampling else {}
 
 
 @parametrize_with_checks(
-    [*map(checked, CATALOG), fw.NoReduction(), fw.Columns(), fw.Staged(fw.NoReduction(), fw.LDA())],
+    [
+        *map(checked, CATALOG),
+        *(fw.NoReduction(), fw.Columns(), fw.Staged(fw.NoReduction(), fw.LDA())),
+        *(fw.L1Selector(C=1), fw.CriterionSelector(n_features_to_select=2, penalty=0.1)),
+    ],
     expected_failed_checks=expected_failures,
 )
 def test_scikit_learn_accepts_it(estimator, check):

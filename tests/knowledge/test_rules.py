@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import featwise as fw
+from featwise.advisor.shortlist import Consultation
 from featwise.knowledge import base
 from featwise.knowledge.facts import Fact, Profiled
 from featwise.knowledge.forecast import forecast
@@ -165,6 +166,12 @@ def test_a_heavy_rule_of_the_users_decides_instant_advice(preferred, tmp_path):
     advice = fw.Advisor(instant=True, knowledge=tmp_path / "k").fit(*base_frame()).advice_
     assert advice.best.recipe == preferred
     assert [fired.id for fired in advice.rules if fired.decisive] == ["mine"]
+
+
+def test_a_shipped_rule_has_a_say_once_its_weight_is_raised():
+    shipped = rule(provenance="expert")
+    points = [Consultation(None, [replace(shipped, weight=w)]).points(parse("npar > knn")) for w in (1, 4)]
+    assert points == [0, pytest.approx(4 * 0.5 * 0.05)]
 
 
 def test_a_huge_bound_reads_back():

@@ -109,7 +109,7 @@ def _variants(race: Race, recipe: Recipe, wishes: Wishes) -> list[Recipe]:
 
 def _least_of_the_close(race: Race, pool: list[Recipe], merits: Array, wishes: Wishes) -> Array:
     """Return, under each column of merits, the smallest or fastest recipe within a standard error of the best."""
-    error = race.draws(pool[merits[:, -1].argmax()]).drawn.std()
+    error = race.estimate(pool[merits[:, -1].argmax()]).standard_error
     sizes = np.array([n_columns(race, core(r)) if wishes.prefer == "small" else race.cost(r) for r in pool])
     close = np.where(merits >= merits.max(axis=0) - error, sizes[:, None], np.inf)
     return np.asarray(np.where(close == close.min(axis=0), merits, -np.inf).argmax(axis=0))

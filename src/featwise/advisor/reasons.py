@@ -26,8 +26,9 @@ def reasons(advice: Advice, outcome: Outcome, said: Consultation, wishes: Wishes
             record = f"{rule.status}; held on {rule.wins} real tables and failed on {rule.losses}"
             changed = "recommendation" if advice.estimate == "predicted" else "shortlist"
             yield f"Rule {rule.id} changed the {changed} ({record}). {rule.statement}. {rule.why}".strip()
-    if not advice.rules:
-        yield "No rule applies to this table."
+    if not any(rule.decisive for rule in advice.rules):
+        applying = listed(rule.id for rule in advice.rules)
+        yield f"No rule changed the advice. These apply: {applying}." if applying else "No rule applies to this table."
     metric, race = wishes.metric, outcome.race
     if metric.positive is not None and metric.name in ("f1", "average_precision", "sensitivity", "specificity"):
         yield f"The positive class is {race.data.classes[metric.positive]}."
@@ -41,7 +42,7 @@ def _race(advice: Advice, outcome: Outcome, wishes: Wishes) -> Iterator[str]:
     rows = f"{tested:,} of the" if tested < advice.data.rows else "all"
     field = f"of {tried} candidate{'s' * (tried > 1)}, in cross-validation that tested {rows} {advice.data.rows:,} rows"
     if wishes.prefer == "accuracy":
-        yield f"It did best {field}."
+        yield f"It was chosen out {field}."
         singles = (c for c in advice.candidates if c.status == "finished" and "vote(" not in c.recipe)
         if outcome.recipe == outcome.single and (top := next(singles)).score != race.estimate(outcome.recipe).score:
             yield f"{top.recipe} scored higher, but the choice also weighs probabilities and allows for lucky tuning."

@@ -10,6 +10,9 @@ from featwise.recipes.sizing import working_width
 _COUNT_RATIO = 2.2
 _SHARES = (0.65, 0.85, 0.95, 0.99)
 _COUNTS = (1, 2, 3, 5, 8, 13, 20, 30, 50, 100, 200)
+_FEW = (3, 8, 16, 30)
+_SELECTORS = ("mrmr", "l1", "forest_select")
+_FOR_FEW_COLUMNS = ("logistic(c=0.2)", "svm")
 
 
 def neighbours(leaders: Sequence[Recipe], tailor: Tailor) -> list[Recipe]:
@@ -33,6 +36,14 @@ def ladder(selector: Step, classifier: Step, tailor: Tailor, fine: bool = False)
     counts = [k for k in _COUNTS if max(1, len(tailor.wishes.keep)) <= k <= most]
     counts = counts if fine or len(counts) <= 6 else [k for k in counts if k not in (3, 8, 20, 50, 200)]
     return list(dict.fromkeys(tailor(Recipe((selector.with_parameters(k=k), classifier))) for k in counts))
+
+
+def few_columns(tailor: Tailor) -> list[Recipe]:
+    """Return selectors of different kinds at small counts, with classifiers of different kinds."""
+    width, given = tailor.data.table.schema.width, tailor.wishes.classifier
+    classifiers = [given] if given else [Recipe.parse(text).steps[0] for text in _FOR_FEW_COLUMNS]
+    selectors = [make_step(key, {"k": k}) for key in _SELECTORS for k in _FEW if k < width]
+    return [tailor(Recipe((selector, classifier))) for selector in selectors for classifier in classifiers]
 
 
 def best_selector(leaders: Sequence[Recipe]) -> Step:

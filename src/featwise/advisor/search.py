@@ -10,7 +10,7 @@ from featwise.advisor.shortlist import Consultation, shortlist
 from featwise.advisor.splitting import Splitting
 from featwise.advisor.wishes import Tailor, Wishes
 from featwise.errors import InputError
-from featwise.recipes.recipe import Recipe, make_step
+from featwise.recipes.recipe import Recipe
 from featwise.table import Labelled
 from featwise.trials.race import Clock, Progress, Race
 from featwise.trials.trial import Bench
@@ -147,10 +147,7 @@ class Search:
         self.ladder = [recipe for recipe in ladders[at] if not said.banned(recipe)]
         self._enter(race, "Counting features", self.ladder, "feature count", spare=True)
         if small:
-            quick = classifiers[prices.index(min(prices))]
-            others = [
-                r for key in ("mrmr", "anova") for r in refine.ladder(make_step(key, {}), quick, tailor, fine=True)
-            ]
+            others = refine.few_columns(tailor)
             self._enter(race, "Counting features", [r for r in others if not said.banned(r)], "feature count")
 
     def _grow(self, race: Race) -> None:

@@ -12,8 +12,7 @@ from featwise.knowledge.forecast import Forecast
 from featwise.knowledge.rule import Rule
 from featwise.recipes.recipe import Recipe
 
-SHIPPED_POINTS = 0.005
-USER_POINTS = 0.05
+_POINTS = 0.05
 """The merit, in points of the score, of one unit of a rule's weight × confidence."""
 _MOST = 22
 _FIXED_COST = 0.08
@@ -40,10 +39,11 @@ class Consultation:
         return reduce(Forecast.including, own, self.facts)
 
     def points(self, recipe: Recipe) -> float:
-        """Return what the rules add to a recipe's merit."""
-        return sum(
-            rule.vote(recipe) * (USER_POINTS if rule.provenance == "user" else SHIPPED_POINTS) for rule in self.rules
-        )
+        """Return what the rules add to a recipe's merit.
+
+        Given and induced rules add nothing to the facts, so they count only once the user has raised their weight.
+        """
+        return _POINTS * sum(rule.vote(recipe) for rule in self.rules if rule.provenance == "user" or rule.weight > 1)
 
     @property
     def merit(self) -> Array:

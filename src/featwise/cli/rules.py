@@ -78,7 +78,7 @@ def add(
     why
         Your reason.
     weight
-        How much it counts. A shipped rule weighs 1.
+        How much it counts.
     """
     from featwise.knowledge.rule import Rule
 
@@ -93,7 +93,7 @@ def add(
 
 @rules.command
 def weight(name: str, value: float, /, *, knowledge: KnowledgeFile = None) -> None:
-    """Set how much a rule counts; 0 switches it off.
+    """Set how much a rule counts; 0 switches it off. A shipped rule has a say from a weight above 1.
 
     Example: featwise rules weight categorical-data 3
     """

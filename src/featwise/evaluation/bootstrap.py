@@ -10,6 +10,7 @@ from featwise.evaluation.metrics import Metric
 from featwise.table import Labelled
 
 LEVEL = 0.9
+_REACH = NormalDist().inv_cdf((1 + LEVEL) / 2)
 _DRAWS = 400
 _MAX_CELLS = 4_000_000
 
@@ -21,6 +22,11 @@ class Estimate:
     score: float
     low: float
     high: float
+
+    @property
+    def standard_error(self) -> float:
+        """The standard error that the interval implies."""
+        return (self.high - self.low) / (2 * _REACH)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +95,7 @@ class Bootstrap:
         if self.metric.sign > 0:
             # Where a class's few rows are all right, or all wrong, resampling shows no doubt. Wilson's interval does.
             n = self.sample_size
-            share, doubt = np.clip(score, 0, 1), NormalDist().inv_cdf((1 + LEVEL) / 2) ** 2 / n
+            share, doubt = np.clip(score, 0, 1), _REACH**2 / n
             reach = np.sqrt(doubt * share * (1 - share) + doubt**2 / 4)
             least, most = ((share + doubt / 2 + side * reach) / (1 + doubt) for side in (-1, 1))
             lowest = -1 if self.metric.name == "mcc" else 0

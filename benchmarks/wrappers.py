@@ -104,7 +104,7 @@ def _embedded(bench, X, y):
 
     step, C = max(1, X.shape[1] // 20), 30 / len(X)
     tree = SelectFromModel(DecisionTreeClassifier(ccp_alpha=0.005, random_state=0), threshold=1e-12)
-    lasso = LogisticRegression(C=C, l1_ratio=1, solver="liblinear", intercept_scaling=100, tol=1e-4)
+    lasso = LogisticRegression(C=C, l1_ratio=1, solver="liblinear", intercept_scaling=100, tol=1e-4, random_state=0)
     ridge, logistic = RidgeClassifier(alpha=0.1 * len(X)), LogisticRegression()
     five = {"n_features_to_select": 5, "step": step}
     row("Tree", fw.TreeSelector(pruning=0.01), tree, same_set if len(X) > 1000 else None)  # Small nodes have ties.

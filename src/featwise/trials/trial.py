@@ -21,6 +21,8 @@ from featwise.table import Labelled, Table
 
 _KEPT_BYTES = 200 * 2**20
 """Prepared tables are kept for the next recipe up to this size. Past it, only the fitted steps are."""
+_KEPT_BYTES_IF_LARGE = 40 * 2**20
+"""A large or sparse table needs the room for the trials themselves."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +129,8 @@ class Bench:
             train_rows, test_rows = self.folds[fold]
             prepared = _Prepared(self.data.rows(train_rows), self.data.table.rows(test_rows))
         size = prepared.train.table.nbytes + prepared.test.nbytes
-        if self._kept + size <= _KEPT_BYTES:
+        large = self.data.table.is_sparse or self.data.table.nbytes > _KEPT_BYTES // 2
+        if self._kept + size <= (_KEPT_BYTES_IF_LARGE if large else _KEPT_BYTES):
             self._kept += size
             self._tables[fold, reducer] = prepared
         return prepared

@@ -7,13 +7,15 @@ from contextlib import contextmanager
 from typing import Any
 
 from featwise.errors import InputError
-from featwise.kernels.threads import imap
+from featwise.kernels.threads import imap, thread_count
 from featwise.recipes.recipe import Recipe
 from featwise.trials.trial import Bench, Trial
 
 Task = tuple[int, Recipe]
 """A fold's number and a recipe."""
 _CONNECT_SECONDS = 10
+_LARGE_BYTES = 128 * 2**20
+"""Each running trial holds about two copies of the table, so past this size half as many run at once."""
 
 
 class Workers:
@@ -24,7 +26,8 @@ class Workers:
 
     def run(self, bench: Bench, tasks: Sequence[Task]) -> Iterator[Trial]:
         """Yield the tasks' trials in order. Closing the iterator cancels those that have not begun."""
-        return imap(lambda task: bench.trial(*task), tasks, self.n_jobs)
+        threads = thread_count(self.n_jobs) // (2 if bench.data.table.nbytes > _LARGE_BYTES else 1)
+        return imap(lambda task: bench.trial(*task), tasks, max(1, threads))
 
 
 class ClusterWorkers(Workers):

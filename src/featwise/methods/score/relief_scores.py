@@ -15,9 +15,9 @@ _MOST_WORK = 4.5e11
 _LEAST_SAMPLE = 1000
 _PAIR_WORK = 50
 """What a pair of rows costs besides its distance, in cells."""
-_LEAST_THREADED_WORK = 5e7
+_LEAST_THREADED_WORK = 1e8
 _LEAST_TASK = 1e7
-_TASKS = 64
+_TASKS = 24
 _TALL = 100_000
 """Past this many rows blocks are narrow, since each thread holds a block's distances to all rows."""
 

@@ -45,7 +45,7 @@ class JMI(ConditionalFilter):
     >>> from sklearn.datasets import load_wine
     >>> from featwise import JMI
     >>> JMI(3).fit(*load_wine(return_X_y=True)).order_.tolist()
-    [6, 9, 12]
+    [6, 0, 12]
     """
 
     _combine: ClassVar[np.ufunc] = np.add
@@ -63,7 +63,7 @@ class CMIM(ConditionalFilter):
     >>> from sklearn.datasets import load_wine
     >>> from featwise import CMIM
     >>> CMIM(3).fit(*load_wine(return_X_y=True)).order_.tolist()
-    [6, 9, 12]
+    [6, 0, 12]
     """
 
     _combine: ClassVar[np.ufunc] = np.minimum

@@ -14,6 +14,7 @@ from featwise.advisor import search
 from featwise.advisor.wishes import Tailor, Wishes
 from featwise.evaluation.metrics import Metric
 from featwise.lab.examples import monk
+from featwise.report.page import report_html
 from featwise.table import as_table, labelled
 from tests.support import base_frame, base_table, mixed_frame
 
@@ -220,6 +221,21 @@ def test_a_large_sparse_table_is_screened_before_it_is_made_dense_or_split():
     tailor = Tailor(Wishes(Metric()), data, 800, all_rows=50_000)
     made = [str(tailor(fw.Recipe.parse(text))) for text in ("logistic", "forest", "svm")]
     assert made == ["logistic", "anova(k=500) > forest", "anova(k=100) > svm"]
+
+
+def test_fusion_is_a_candidate_for_a_rare_class():
+    y = np.arange(300) % 15 == 0
+    X = np.random.default_rng(0).normal(size=(300, 4)) + np.outer(y, [2, 1, 0, 0])
+    assert "fusion > tree(leaf=5)" in [c.recipe for c in fw.Advisor(cv=2).fit(X, y).advice_.candidates]
+
+
+def test_a_baseline_with_its_own_threshold_is_listed_and_reported():
+    y = np.arange(200) % 4 == 0
+    X = np.random.default_rng(0).normal(size=(200, 40)) + 1.5 * np.outer(y, np.arange(40) < 2)
+    advice = quick(metric="sensitivity").fit(X, y).advice_
+    assert advice.no_reduction.recipe.startswith("threshold(")
+    assert advice.no_reduction.recipe in {c.recipe for c in advice.candidates} - {advice.best.recipe}
+    assert "Candidates" in report_html(advice)
 
 
 def test_tiny_classes_do_not_stop_the_run():

@@ -11,7 +11,7 @@ from featwise.table import Labelled, as_table, labelled
 from featwise.trials.race import Clock, Race
 from featwise.trials.trial import Bench
 from featwise.trials.workers import Workers
-from tests.support import mixed_frame
+from tests.support import base_table, mixed_frame
 
 parse = fw.Recipe.parse
 RANKERS = [f"{key}(k={k}) > lda" for key, entry in CATALOG.items() if entry.role == "rank" for k in (1, 3)]
@@ -45,6 +45,10 @@ def test_a_test_rows_label_and_neighbours_have_no_say_in_its_scores(bench):
     other = Bench(Labelled(type(data.table)(values, data.table.schema), y, data.classes), bench.folds, 0)
     for recipe in portfolio():
         np.testing.assert_allclose(other.trial(0, recipe).scores[0], bench.trial(0, recipe).scores[0], atol=1e-9)
+
+
+def test_a_column_that_is_cut_into_one_interval_is_not_counted():
+    assert bench_of(*base_table()).trial(0, parse("mdl > logistic")).columns.tolist() == [2, 4]
 
 
 def test_a_reducer_is_fitted_once_per_fold(monkeypatch):

@@ -56,11 +56,9 @@ class Outcome:
 def measured(search: Search) -> Outcome:
     race, first = search.final, search.races[0]
     choice = choose(race, race.finishers, search.wishes, search.tuned)
-    derived = [
-        recipe
-        for recipe in dict.fromkeys([choice.recipe, choice.single, choice.vote])
-        if recipe and recipe not in race.trials
-    ]
+    gain = _gain(search, choice)
+    named = [choice.recipe, choice.single, choice.vote, Recipe.parse(gain.recipe) if gain else None]
+    derived = [recipe for recipe in dict.fromkeys(named) if recipe and recipe not in race.trials]
     ranked = sorted(
         [*race.finishers, *derived], key=lambda recipe: (-round(race.draws(recipe).merit, 9), recipe != choice.recipe)
     )
@@ -71,7 +69,6 @@ def measured(search: Search) -> Outcome:
             listed[recipe] = replace(entry, status="dropped") if entry.status == "finished" else entry
     rungs = (candidate(first, recipe, "feature count") for recipe in search.ladder if recipe in first.finishers)
     counts = list({round(rung.n_features or 0): rung for rung in rungs}.values())
-    gain = _gain(search, choice)
     return Outcome(choice.recipe, choice.single, choice.estimate, race, [*listed.values()], gain, counts, choice.vote)
 
 

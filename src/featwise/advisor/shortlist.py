@@ -18,6 +18,8 @@ _MOST = 22
 _FIXED_COST = 0.08
 """Even a free candidate has a price, in seconds: it is one more chance to pick a lucky one."""
 _REDUCERS = ("none", "anova(k=20)", "mrmr(k=10)", "relieff(k=10)", "cfs", "pca", "par", "npar")
+_RARE_SHARE = 0.1
+_FUSION = "fusion > tree(leaf=5)"
 _TEXT_RECIPES = ("text(chi2(k=1000)) > logistic", "text(lsi(k=200)) > svm")
 
 
@@ -101,6 +103,13 @@ def shortlist(said: Consultation, tailor: Tailor, seconds: float) -> dict[Recipe
         del prices[pick]
         if add(forecast.recipes[pick], "past experiments"):
             best = np.maximum(best, outcomes[:, pick])
+    counts = tailor.data.class_counts
+    if (
+        len(counts) == 2
+        and counts.min() < _RARE_SHARE * counts.sum()
+        and wishes.allows(fusion := Recipe.parse(_FUSION))
+    ):
+        add(fusion, "a rare class", always=tailor.cost(tailor(fusion)) <= seconds / 4)
     if wishes.classifier is not None:
         for reducer in _REDUCERS:
             add(Recipe.parse(reducer) + plain[0], "a common reducer")

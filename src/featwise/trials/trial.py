@@ -11,13 +11,14 @@ from featwise.arrays import Array
 from featwise.evaluation.splits import Fold
 from featwise.kernels.threads import single_threaded
 from featwise.methods.classify.combine import mean_of, tempers, threshold_shift
+from featwise.methods.classify.encoded import EncodedClassifier
 from featwise.methods.score.ranker import Ranker
 from featwise.model.operation import Operation
 from featwise.model.operations.structure import Chain
 from featwise.recipes.build import estimators
 from featwise.recipes.recipe import Recipe, Step
 from featwise.recipes.sizing import simplified
-from featwise.table import Labelled, Table
+from featwise.table import Labelled, Schema, Table
 
 _KEPT_BYTES = 200 * 2**20
 """Prepared tables are kept for the next recipe up to this size. Past it, only the fitted steps are."""
@@ -60,6 +61,14 @@ def combined(step: Step, members: Sequence[Trial], data: Labelled) -> Trial:
     scores = mean_of([member.scores for member in members], changes_of(step, data))
     columns = np.unique(np.concatenate([member.columns for member in members]))
     return Trial(scores, columns, max(m.n_features for m in members), sum(m.seconds for m in members))
+
+
+def _read_by(classifier: Any, schema: Schema) -> Array:
+    """Return the mask of the features that a fitted classifier reads. An encoding passes over constant ones."""
+    every = np.ones(schema.width, bool)
+    if not isinstance(classifier, EncodedClassifier) or classifier.constant_ is not None:
+        return every
+    return classifier.encoding_.needs(schema, np.ones(len(classifier.encoding_.origins), bool))
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +121,7 @@ class Bench:
         if not np.isfinite(scores).all():
             return Trial(error="Some of its scores are not numbers.")
         width = prepared.test.schema.width
-        needed = Chain(prepared.operations).needs(self.data.table.schema, np.ones(width, bool))
+        needed = Chain(prepared.operations).needs(self.data.table.schema, _read_by(classifier, prepared.test.schema))
         return Trial(scores, np.flatnonzero(needed), width, seconds)
 
     def _prepared(self, fold: int, reducer: Recipe) -> _Prepared:

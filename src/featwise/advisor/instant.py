@@ -30,8 +30,9 @@ def check_predictable(problem: Problem) -> None:
         "how well the past predicts the future": problem.splitting.times is not None,
         "the score of a chosen class": metric.positive != usual and metric.name in ("f1", "average_precision", "auc"),
     }
-    for what in (what for what, asked in unknown.items() if asked):
-        raise InputError(f"Past experiments cannot tell {what}. Run without instant.")
+    for what, asked in unknown.items():
+        if asked:
+            raise InputError(f"Past experiments cannot tell {what}. Run without instant.")
 
 
 def recommended(problem: Problem, said: Consultation) -> list[int]:

@@ -40,12 +40,14 @@ class Consultation:
         own = (r for rule in self.rules if rule.provenance == "user" for r in rule.prefer if r.classifies)
         return reduce(Forecast.including, own, self.facts)
 
-    def points(self, recipe: Recipe) -> float:
-        """Return what the rules add to a recipe's merit.
+    @property
+    def steering(self) -> list[Rule]:
+        """The rules that have a say. Given and induced ones add nothing to the facts, so they need a raised weight."""
+        return [rule for rule in self.rules if rule.provenance == "user" or rule.weight > 1]
 
-        Given and induced rules add nothing to the facts, so they count only once the user has raised their weight.
-        """
-        return _POINTS * sum(rule.vote(recipe) for rule in self.rules if rule.provenance == "user" or rule.weight > 1)
+    def points(self, recipe: Recipe) -> float:
+        """Return what the rules add to a recipe's merit."""
+        return _POINTS * sum(rule.vote(recipe) for rule in self.steering)
 
     @property
     def merit(self) -> Array:
@@ -53,8 +55,10 @@ class Consultation:
 
     def decisive(self, decide: Callable[["Consultation"], object]) -> list[Rule]:
         """Return the rules without which ``decide`` would give another result."""
+        if not (rules := self.steering):
+            return []
         result = decide(self)
-        return [r for r in self.rules if decide(replace(self, rules=[o for o in self.rules if o is not r])) != result]
+        return [r for r in rules if decide(replace(self, rules=[o for o in rules if o is not r])) != result]
 
     def banned(self, recipe: Recipe) -> bool:
         """Tell whether the user's own rules are against a recipe, or one of its members."""

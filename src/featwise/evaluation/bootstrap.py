@@ -10,7 +10,8 @@ from featwise.evaluation.metrics import Metric
 from featwise.table import Labelled
 
 LEVEL = 0.9
-_REACH = NormalDist().inv_cdf((1 + LEVEL) / 2)
+REACH = NormalDist().inv_cdf((1 + LEVEL) / 2)
+"""How many standard errors an interval reaches on each side."""
 _DRAWS = 400
 _MAX_CELLS = 4_000_000
 
@@ -26,7 +27,7 @@ class Estimate:
     @property
     def standard_error(self) -> float:
         """The standard error that the interval implies."""
-        return (self.high - self.low) / (2 * _REACH)
+        return (self.high - self.low) / (2 * REACH)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +96,7 @@ class Bootstrap:
         if self.metric.sign > 0:
             # Where a class's few rows are all right, or all wrong, resampling shows no doubt. Wilson's interval does.
             n = self.sample_size
-            share, doubt = np.clip(score, 0, 1), _REACH**2 / n
+            share, doubt = np.clip(score, 0, 1), REACH**2 / n
             reach = np.sqrt(doubt * share * (1 - share) + doubt**2 / 4)
             least, most = ((share + doubt / 2 + side * reach) / (1 + doubt) for side in (-1, 1))
             lowest = -1 if self.metric.name == "mcc" else 0

@@ -6,10 +6,9 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
-from scipy.stats import norm
 
 from featwise.arrays import Array
-from featwise.evaluation.bootstrap import LEVEL, Estimate
+from featwise.evaluation.bootstrap import LEVEL, REACH, Estimate
 from featwise.evaluation.metrics import Metric
 from featwise.knowledge.base import Knowledge
 from featwise.knowledge.facts import Profiled
@@ -19,7 +18,7 @@ from featwise.recipes.sizing import cost
 _MIN_TABLES = 10
 _LOGGED = ("rows", "features", "classes", "features_per_row", "minority_share", "kurtosis", "skewness")
 _PLAIN = ("nominal_share", "missing_share", "correlation", "non_normality", "irrelevant_share", "interaction")
-_LUCK = norm.ppf((1 + LEVEL) / 2) * np.sqrt(2)
+_LUCK = REACH * np.sqrt(2)
 """How far the scores of two samples of a table's size lie apart, at the intervals' level, in standard errors."""
 _FAR_BEHIND = 0.1
 """How badly a recipe loses matters little, so its lag behind the table's good recipes is cut off here."""

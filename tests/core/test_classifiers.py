@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.stats import norm
 from sklearn.datasets import load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
@@ -14,6 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 import featwise as fw
 from featwise.advisor.problem import CLASSIFIERS
 from featwise.methods.training import train
+from featwise.model.operations.structure import Chain
 from featwise.table import as_table, labelled
 from tests.support import base_table, mixed_frame
 
@@ -38,8 +40,8 @@ def wine(gaps=False):
 )
 def test_probabilities_are_scikit_learns(ours, theirs, gaps, tolerance):
     X, y, new = wine(gaps)
-    z_scores = ours.encoding(as_table(X)).compute  # To the last bit, since a value may sit on a tree's threshold.
-    expected = theirs.fit(z_scores(as_table(X)), y).predict_proba(z_scores(as_table(new)))
+    encoded = ours.encoding(as_table(X)).compute  # To the last bit, since a value may sit on a tree's threshold.
+    expected = theirs.fit(encoded(as_table(X)), y).predict_proba(encoded(as_table(new)))
     np.testing.assert_allclose(ours.set_params(balanced=False).fit(X, y).predict_proba(new), expected, atol=tolerance)
 
 
@@ -93,3 +95,73 @@ def test_a_large_sparse_table_stays_sparse(key, monkeypatch):
     monkeypatch.setattr("featwise.table.table.MAX_DENSE_CELLS", 1000)
     model = fw.build(key)[0].fit(X, y)
     assert (model.export().apply(as_table(X)).values.argmax(axis=1) == y).all()
+
+
+@pytest.mark.parametrize("share", [0.01, 0.05, 0.3])
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        "logistic",
+        "lda",
+        "bayes",
+        "svm",
+        "knn(k=200)",
+        "tree(leaf=200)",
+        "forest(trees=20, leaf=30)",
+        "boosting(leaves=4)",
+    ],
+)
+def test_a_rare_class_is_found_about_as_well_as_theory_allows(recipe, share):
+    rng = np.random.default_rng(0)
+    rows = 3000 if recipe == "svm" and share > 0.01 else 8000
+    y, truth = rng.permutation(rows) < rows * share, np.arange(4000) % 2 == 0
+    X, new = (rng.normal(size=(len(labels), 3)) + labels[:, None] for labels in (y, truth))
+    called = fw.build(recipe).fit(X, y).predict(new)
+    best = norm.cdf(np.sqrt(3) / 2)
+    assert (called == truth).mean() > best - (0.08 if share == 0.01 else 0.04)
+    assert 1 - called[~truth].mean() > best - 0.1
+
+
+SPLITTERS = ["tree", "forest(trees=20)", "forest(trees=20, extra=true)", "boosting(rounds=30)"]
+DISTORTIONS = {
+    "one huge cell": lambda x, row: np.where(row == 0, 999_999_999, x),
+    "the largest float": lambda x, row: np.where(row == 0, -1.797e308, x),
+    "mostly a code": lambda x, row: np.where((row >= 0) & (row % 5 > 1), 1e30, x),
+    "an offset": lambda x, row: x + 1e9,
+    "tiny": lambda x, row: x * 1e-45,
+    "p-values": lambda x, row: 10 ** (-30 * x),
+}
+
+
+@pytest.mark.parametrize("recipe", SPLITTERS)
+@pytest.mark.parametrize("distortion", DISTORTIONS)
+def test_trees_find_a_split_whatever_the_sizes_of_the_values(recipe, distortion):
+    X, new = np.random.default_rng(0).uniform(size=(2, 1000, 3))
+    y, truth = X[:, 0] > 0.5, new[:, 0] > 0.5
+    X[:, 0], new[:, 0] = DISTORTIONS[distortion](X[:, 0], np.arange(1000)), DISTORTIONS[distortion](new[:, 0], -1)
+    model = fw.build(recipe)[0].fit(X, y)
+    assert (model.predict(new) == truth).mean() > 0.96
+    np.testing.assert_allclose(model.export().apply(as_table(new)).values, model.predict_proba(new), atol=1e-9)
+
+
+@pytest.mark.parametrize("recipe", SPLITTERS)
+def test_a_model_keeps_a_column_that_tells_only_by_being_filled_in(recipe):
+    y = np.arange(200) % 2
+    X = np.c_[np.where(y, 1.0, np.nan), np.random.default_rng(0).normal(size=200)]
+    fitted = fw.build(recipe)[0].fit(X, y)
+    assert (fw.Model(fitted.schema_, Chain(()), fitted.export(), fitted.classes_).predict(X) == y).all()
+
+
+def test_boosting_takes_a_gap_that_training_never_had_for_a_typical_value():
+    x = np.linspace(100, 200, 300)[:, None]
+    assert fw.Boosting(20).fit(x, x[:, 0] > 120).predict([[np.nan]]).tolist() == [True]
+
+
+@pytest.mark.parametrize("recipe", SPLITTERS[:2])
+def test_trees_take_a_sparse_table_with_64_bit_indices_and_a_huge_cell(recipe):
+    y = np.arange(300) % 2
+    X = sparse.hstack([sparse.random(300, 10_000, 0.001, rng=0), *[1.0 + y[:, None]] * 300], "lil")
+    X[0, 10_000:] = 999_999_999
+    X = X.tocsr()
+    X.indices, X.indptr = X.indices.astype(np.int64), X.indptr.astype(np.int64)
+    assert (fw.build(recipe).fit(X[:200], y[:200]).predict(X[200:]) == y[200:]).all()

@@ -8,7 +8,8 @@ from scipy import linalg
 from featwise.arrays import Array, Matrix
 from featwise.kernels.random_trees import vote_while_growing
 from featwise.methods.base import estimator
-from featwise.methods.classify.encoded import DistanceClassifier, EncodedClassifier
+from featwise.methods.classify.encoded import DistanceClassifier
+from featwise.methods.classify.splitting import SinglePrecision, SplittingClassifier
 from featwise.methods.classify.trees import Forest
 from featwise.model.operations.kernel_map import KernelMap, rbf
 from featwise.table import Schema, Table
@@ -17,19 +18,22 @@ _ROWS_IN_ALL_TREES = 30_000
 
 
 @estimator
-class QuickForest(EncodedClassifier):
+class QuickForest(SplittingClassifier):
     """Extremely randomised trees (Geurts, Ernst and Wehenkel 2006): from 100 on a small table down to 30."""
 
     _: KW_ONLY
     random_state: int = 0
 
     score_power = Forest.score_power
+    takes_missing = False
+    takes_sparse = False
 
     def _fit_numbers(self, matrix: Matrix, y: Array, weights: Array) -> None:
-        self.columns_, self.y_ = np.ascontiguousarray(matrix.T, np.float32), y.astype(np.uint32)
+        self.single_ = SinglePrecision.of(matrix)
+        self.columns_, self.y_ = np.ascontiguousarray(self.single_.values(matrix).T), y.astype(np.uint32)
 
     def _score_numbers(self, table: Table) -> Table:
-        new, n = np.ascontiguousarray(table.values.T, np.float32), len(self.y_)
+        new, n = np.ascontiguousarray(self.single_.values(table.values).T), len(self.y_)
         n_trees, tries = int(np.clip(_ROWS_IN_ALL_TREES // n, 30, 100)), max(2, round(len(new) ** 0.5))
         state = np.random.default_rng(self.random_state).integers(2**63, size=1, dtype=np.uint64)
         rows = np.r_[:n, : len(table)].astype(np.uint32)

@@ -1,23 +1,26 @@
 """Gradient-boosted trees."""
 
-from dataclasses import KW_ONLY
-from typing import Any, ClassVar
+from dataclasses import KW_ONLY, replace
+from typing import Any
 
 import numpy as np
 
 from featwise.arrays import Array, Matrix
 from featwise.kernels.threads import thread_count
 from featwise.methods.base import check_number, estimator
-from featwise.methods.classify.encoded import EncodedClassifier
+from featwise.methods.classify.splitting import SplittingClassifier
 from featwise.model.operation import Operation
+from featwise.model.operations.encode import NUMBER, Encode
 from featwise.model.operations.scores import Softmax
 from featwise.model.operations.structure import Chain
 from featwise.model.operations.trees import Trees
 from featwise.table import Schema, Table
 
+_MEDIAN_ROWS = 255
+
 
 @estimator
-class Boosting(EncodedClassifier):
+class Boosting(SplittingClassifier):
     """LightGBM: ``n_rounds`` of trees with at most ``n_leaves`` leaves, each added at the ``rate``.
 
     The least size of a leaf follows the size of the table, and the share of the columns that a tree sees its width.
@@ -34,10 +37,17 @@ class Boosting(EncodedClassifier):
     random_state: int | None = 0
     n_jobs: int | None = None
 
-    weight_power: ClassVar[float] = 1
-    score_power: ClassVar[float] = 0.85
-    takes_missing: ClassVar[bool] = True
-    takes_sparse: ClassVar[bool] = True
+    def encoding(self, table: Table) -> Encode:
+        """Give a typical value to the gaps of a column that had none in training, which LightGBM would read as 0."""
+        encoding = super().encoding(table)
+        if encoding.sparse:
+            return encoding
+        values = table.dense()
+        sample = np.sort(values[:: 1 + len(values) // _MEDIAN_ROWS], axis=0)
+        medians = sample[len(sample) // 2].astype(np.float64)
+        if table.has_missing:
+            medians[np.isnan(values).any(axis=0)] = np.nan
+        return replace(encoding, fill=np.where(encoding.levels == NUMBER, medians[encoding.origins], 0))
 
     def _fit_numbers(self, matrix: Matrix, y: Array, weights: Array) -> None:
         import lightgbm

@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 from featwise.arrays import Array, Matrix
 from featwise.kernels.threads import thread_count
 from featwise.methods.base import check_number, estimator
-from featwise.methods.classify.encoded import EncodedClassifier
+from featwise.methods.classify.splitting import SinglePrecision, SplittingClassifier
 from featwise.model.operation import Operation
 from featwise.model.operations.trees import Trees
 
@@ -18,7 +18,7 @@ _ROWS_PER_TREE = 50_000
 
 
 @estimator
-class Tree(EncodedClassifier):
+class Tree(SplittingClassifier):
     """One decision tree, split by information gain, of at most ``max_depth`` with at least ``min_leaf`` rows a leaf.
 
     >>> from featwise import Tree
@@ -33,12 +33,11 @@ class Tree(EncodedClassifier):
 
     weight_power: ClassVar[float] = 1
     score_power: ClassVar[float] = 0
-    takes_missing: ClassVar[bool] = True
-    takes_sparse: ClassVar[bool] = True
 
     def _fit_numbers(self, matrix: Matrix, y: Array, weights: Array) -> None:
         model = DecisionTreeClassifier(criterion="entropy", **self._growth())
-        self.trees_ = _exported([model.fit(matrix, y, sample_weight=weights).tree_])
+        single = SinglePrecision.of(matrix)
+        self.trees_ = _exported([model.fit(single.values(matrix), y, sample_weight=weights).tree_], single)
 
     def _growth(self) -> dict[str, Any]:
         check_number("min_leaf", self.min_leaf, 1, whole=True)
@@ -84,11 +83,12 @@ class Forest(Tree):
             n_jobs=thread_count(self.n_jobs),
             **self._growth(),
         )
-        model.fit(matrix, y, sample_weight=None if (weights == 1).all() else weights)
-        self.trees_ = _exported([tree.tree_ for tree in model.estimators_])
+        single = SinglePrecision.of(matrix)
+        model.fit(single.values(matrix), y, sample_weight=None if (weights == 1).all() else weights)
+        self.trees_ = _exported([tree.tree_ for tree in model.estimators_], single)
 
 
-def _exported(trees: list[Any]) -> Trees:
+def _exported(trees: list[Any], single: SinglePrecision) -> Trees:
     """Join scikit-learn's trees, which number nodes and leaves together, each from 0."""
 
     def joined(attribute: str) -> Array:
@@ -103,6 +103,5 @@ def _exported(trees: list[Any]) -> Trees:
     nodes = np.column_stack([joined("feature")[inner], left, right, joined("missing_go_to_left")[inner]])
     leaves = joined("value")[~inner, 0]
     tops = np.column_stack([link[roots], np.zeros(len(trees))])
-    return Trees(
-        nodes.astype(np.int32), joined("threshold")[inner], leaves, tops.astype(np.int32), leaves.shape[1], True
-    )
+    thresholds = single.thresholds(nodes[:, 0], joined("threshold")[inner])
+    return Trees(nodes.astype(np.int32), thresholds, leaves, tops.astype(np.int32), leaves.shape[1], False)

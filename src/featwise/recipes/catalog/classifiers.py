@@ -31,6 +31,7 @@ ENTRIES = [
         aliases={"depth": "max_depth", "leaf": "min_leaf"},
         grid={"leaf": (1, 5, 20)},
         sparse=True,
+        revision=2,
     ),
     Entry(
         "logistic",
@@ -68,6 +69,7 @@ ENTRIES = [
         aliases={"depth": "max_depth", "leaf": "min_leaf", "trees": "n_trees", "share": "max_features"},
         grid={"leaf": (1, 3, 8), "share": (None, 0.5)},
         sparse=True,
+        revision=2,
     ),
     Entry(
         "boosting",
@@ -80,6 +82,7 @@ ENTRIES = [
         aliases={"rounds": "n_rounds", "leaves": "n_leaves"},
         grid={"leaves": (4, 16, 48)},
         sparse=True,
+        revision=2,
     ),
     Entry(
         "vote",

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,7 @@ from featwise.errors import InputError, listed, warn
 from featwise.files.columns import find_column
 from featwise.files.options import Options
 from featwise.files.parquet import Parquet
+from featwise.files.partitions import parquet_files, partition_keys
 from featwise.files.placing import Origin
 from featwise.files.read import Dataset, read_dataset
 from featwise.files.reread import reread
@@ -28,9 +28,6 @@ from featwise.table.build import without_infinity
 from featwise.table.parts import Parted, Parts, Runner, added
 from featwise.table.sampling import describe, draw
 
-_SUFFIXES = (".parquet", ".parq", ".pq")
-_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
-_PANDAS_INDEX = ("__index_level_0__", "__null_dask_index__")
 _BATCH_CELLS = 1 << 20
 
 
@@ -52,19 +49,22 @@ def read_folder(path: str, options: Options, run: Runner | None = None) -> Folde
     A caller that gives ``run`` goes on to use all the rows, and says itself what comes from the sample.
     """
     root = Path(path).resolve()
-    files = _files(root)
+    files = parquet_files(root)
     if not files:
         raise InputError(f"{path} is a folder with no Parquet files. Give the name of a file, or of a folder of them.")
     with _naming(files[0]):
         first, stored = Parquet(files[0]), pq.read_schema(files[0])
-    keys = [key for key in _keys(root, files[0]) if key not in first.names]
-    names = [*(name for name in first.names if name not in _PANDAS_INDEX), *keys]
+    keys = [key for key in partition_keys(root, files[0]) if key not in first.names]
+    names = [*first.names, *keys]
     target = names[-1 if options.target is None else find_column(options.target, names, "target")]
     reader = _Files(root, files[0].name, names, keys, target, options)
     drawn = draw(Parts(files, reader, run or in_threads), len(names))
     with TemporaryDirectory() as scratch:
         coded = [*keys, *(field.name for field in stored if pa.types.is_dictionary(field.type))]
-        pq.write_table(_joined(drawn.pieces, coded), sample := Path(scratch, "sample.parquet"), compression="none")
+        sample = Path(scratch, "sample.parquet")
+        pq.write_table(
+            _joined(drawn.pieces, coded).replace_schema_metadata(stored.metadata), sample, compression="none"
+        )
         drawn.pieces.clear()
         data = read_dataset(sample, replace(options, target=target), whole=True)
     parted = drawn.parted(data.table, data.y, target)
@@ -102,13 +102,13 @@ class _Files:
                 yield without_infinity(self._with_keys(part, table, wanted, keyed) if keyed.any() else table)
 
     def _with_keys(self, part: Path, table: Table, wanted: Schema, keyed: Array) -> Table:
-        row = conform(pd.DataFrame([_keys(self.root, part)]), wanted, "the folder", np.flatnonzero(keyed))
+        row = conform(pd.DataFrame([partition_keys(self.root, part)]), wanted, "the folder", np.flatnonzero(keyed))
         both = table.join(Table(np.repeat(row.values, len(table), axis=0), row.schema))
         return both.take(both.schema.find(wanted.names))
 
     def _batches(self, part: Path, columns: list[str]) -> Iterator[Any]:
         with _naming(part):
-            file, keys = pq.ParquetFile(part, pre_buffer=False, buffer_size=1 << 16), _keys(self.root, part)
+            file, keys = pq.ParquetFile(part, pre_buffer=False, buffer_size=1 << 16), partition_keys(self.root, part)
             if absent := sorted(set(self.names) - {*file.schema_arrow.names, *keys}):
                 raise InputError(f"It lacks {listed(absent)}, which {self.first} has. Give all files the same columns.")
             stored = [name for name in columns if name not in self.keys]
@@ -120,16 +120,6 @@ class _Files:
                     for name in columns
                 }
                 yield pa.table({name: _decoded(column) for name, column in cells.items()})
-
-
-def _files(root: Path) -> list[Path]:
-    found = (file for file in root.rglob("*") if file.suffix.lower() in _SUFFIXES and file.is_file())
-    return sorted(file for file in found if not any(name[0] in "._" for name in file.relative_to(root).parts))
-
-
-def _keys(root: Path, file: Path) -> dict[str, str | None]:
-    pairs = (name.split("=", 1) for name in file.relative_to(root).parts[:-1] if "=" in name)
-    return {unquote(key): None if value == _NO_VALUE else unquote(value) for key, value in pairs}
 
 
 def _decoded(column: Any) -> Any:

@@ -1,5 +1,6 @@
 """Parquet files."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,7 @@ from featwise.files.source import Block, Cells, Kind, Source, column_names, side
 
 _BATCH_CELLS = 1 << 20
 _BATCH_COLUMNS = 1000
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
 class Parquet(Source):
@@ -25,7 +27,7 @@ class Parquet(Source):
         with _readable():
             self._file = pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 16)
             schema = self._file.schema_arrow
-            index = (schema.pandas_metadata or {}).get("index_columns", [])
+            index, categorical = _pandas_columns(schema)
         check_columns(len(schema))
         given, types = schema.names, schema.types
         if nested := [name for name, kind in zip(given, types, strict=True) if pa.types.is_nested(kind)]:
@@ -34,7 +36,7 @@ class Parquet(Source):
             raise InputError("The Parquet file repeats a column name. Rename the columns and save it again.")
         # pandas writes its index last, where the target is looked for.
         order = sorted(range(len(given)), key=lambda j: given[j] not in index)
-        skipped = {*nested, "__index_level_0__"}
+        skipped = {*nested, *filter(_UNNAMED_INDEX.fullmatch, given)}
         order = [j for j in order if given[j] not in skipped]
         if not order:
             raise InputError("The Parquet file has no columns of numbers, text or dates.")
@@ -42,6 +44,7 @@ class Parquet(Source):
         super().__init__(column_names(self._fields))
         described = {kind: (_kind(kind), _is_single(kind)) for kind in set(types)}
         self.kinds[:], single = np.array([described[types[j]] for j in order]).T
+        self.kinds[[name in categorical for name in self._fields]] = Kind.CATEGORICAL
         self._single = single.astype(bool)
         self.stored = self.kinds == Kind.NUMERIC
         self.rows = self._file.metadata.num_rows
@@ -93,6 +96,13 @@ class _Columns(Block):
         step = min(_BATCH_COLUMNS, max(2, _BATCH_CELLS // self._rows))
         for start in range(0, len(columns), step):
             yield from self._fetch(columns[start : start + step])
+
+
+def _pandas_columns(schema: Any) -> tuple[list[Any], set[str]]:
+    """Return the fields that pandas had as its index, and as categories: Parquet keeps only those of text as such."""
+    metadata = schema.pandas_metadata or {}
+    categorical = (column for column in metadata.get("columns", []) if column.get("pandas_type") == "categorical")
+    return metadata.get("index_columns", []), {column.get("field_name") for column in categorical}
 
 
 def _kind(kind: Any) -> Kind:

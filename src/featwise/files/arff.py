@@ -1,4 +1,4 @@
-"""Weka's ARFF files, dense and sparse."""
+"""Weka's ARFF files, dense and sparse, and KEEL's, which add ranges and the roles of attributes."""
 
 import re
 from collections.abc import Iterator
@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from featwise.arrays import Array
-from featwise.errors import InputError
+from featwise.errors import InputError, listed, warn
 from featwise.files.limits import check_cell, check_columns
 from featwise.files.numbers import parse_numbers
 from featwise.files.source import Block, Cells, Kind, Source, TextBlock, column_names
+from featwise.files.spelling import Matcher
 from featwise.files.text import PIECE_LENGTH, TextFile, pieces
 
 Line = tuple[int, list[str]]
@@ -20,27 +21,30 @@ Line = tuple[int, list[str]]
 
 _WORD = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|%.*|[{}]|[^\s,{}%'"][^\s,{}%]*|['"]""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_MISSING = ("?", "<null>")
+_ROLES = {"@input": "inputs", "@inputs": "inputs", "@output": "outputs", "@outputs": "outputs"}
 _KINDS = {"numeric": Kind.NUMERIC, "real": Kind.NUMERIC, "integer": Kind.NUMERIC, "string": Kind.STRING}
 _JAVA_DATES = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d"}
 _JAVA_DATES |= {"HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "ss": "%S", "SSS": "%f", "a": "%p"}
-_JAVA_DATES |= {"EEE": "%a", "EEEE": "%A", "Z": "", "X": "", "XX": "", "XXX": ""}
+_JAVA_DATES |= {"EEE": "%a", "EEEE": "%A", "m": "%M", "s": "%S"} | dict.fromkeys(("Z", "X", "XX", "XXX"), "%z")
 
 
 class Arff(Source):
     def __init__(self, text: TextFile) -> None:
         self._text = text
         lines = self._lines()
-        attributes = _attributes(lines)
+        attributes, roles = _header(lines)
         super().__init__(column_names([_unquoted(words[1]) or "" for _, words in attributes]))
         for j, (number, words) in enumerate(attributes):
             self._declare(j, words[2:], number)
+        self._take_roles(roles)
         self.sparse = next(lines, (0, [""]))[1][0] == "{"
         if self.sparse:  # Indicators are numbers as they stand, and so the table can stay sparse.
             self.kinds[[j for j, levels in self.levels.items() if levels == ("0", "1")]] = Kind.NUMERIC
             self.stored = self.kinds == Kind.NUMERIC
 
     def _declare(self, j: int, words: list[str], number: int) -> None:
-        kind = words[0].lower()
+        kind = words[0].lower().partition("[")[0]
         if kind == "{" and words[-1] == "}":
             self.kinds[j] = Kind.CATEGORICAL
             self.levels[j] = tuple(dict.fromkeys(_unquoted(word) or word.strip("'\"") for word in words[1:-1]))
@@ -56,6 +60,18 @@ class Arff(Source):
                 "An attribute can be numeric, string, date, or a list of values in braces."
             )
 
+    def _take_roles(self, roles: dict[str, list[str]]) -> None:
+        if not roles.get("outputs"):
+            return
+        find = Matcher(self.names).loosely
+        target = find(roles["outputs"][-1])
+        if target is None:
+            raise InputError(f"@outputs names {roles['outputs'][-1]!r}, which is not an attribute. Correct it.")
+        self.target = self.names.index(target)
+        inputs = set(map(find, roles.get("inputs") or set(self.names) - set(roles["outputs"])))
+        if others := [name for name in self.names if name not in inputs and name != target]:
+            warn(f"The file's output is {target}, and its inputs do not include {listed(others)} (--ignore).")
+
     def _lines(self) -> Iterator[Line]:
         with self._text.open() as file:
             lines = chain.from_iterable(piece.removesuffix("\n").split("\n") for piece in pieces(file))
@@ -65,7 +81,7 @@ class Arff(Source):
 
     def _examples(self) -> Iterator[list[Line]]:
         lines = self._lines()
-        _attributes(lines)
+        _header(lines)
         batch, size = [], 0
         for line in lines:
             batch.append(line)
@@ -144,24 +160,28 @@ def take_weights(lines: list[Line]) -> Array | None:
 def values_of(words: list[str]) -> Cells:
     encoded = pa.array(words, pa.string())
     check_cell(pc.max(pc.binary_length(encoded)).as_py() or 0)
-    special = pc.or_(pc.or_(pc.starts_with(encoded, "'"), pc.starts_with(encoded, '"')), pc.equal(encoded, "?"))
+    missing = pc.is_in(encoded, pa.array(_MISSING))
+    special = pc.or_(pc.or_(pc.starts_with(encoded, "'"), pc.starts_with(encoded, '"')), missing)
     distinct = encoded.filter(special).dictionary_encode()
     plain = pa.array([_unquoted(word) for word in distinct.dictionary.to_pylist()], pa.string())
     return pc.replace_with_mask(encoded, special, plain.take(distinct.indices))
 
 
-def _attributes(lines: Iterator[Line]) -> list[Line]:
-    """Read up to ``@data``."""
+def _header(lines: Iterator[Line]) -> tuple[list[Line], dict[str, list[str]]]:
+    """Read up to ``@data``. Return the attributes, and the names of any inputs and outputs."""
     attributes: list[Line] = []
+    roles: dict[str, list[str]] = {}
     for number, words in lines:
         keyword = words[0].lower()
         if keyword == "@data" and attributes:
             check_columns(len(attributes))
-            return attributes
+            return attributes, roles
         if attributes and "{" in attributes[-1][1][2:3] and attributes[-1][1][-1] != "}" and keyword[0] != "@":
             attributes[-1][1].extend(words)  # A long list of values may run over several lines.
         elif keyword == "@attribute" and len(words) > 2:
             attributes.append((number, words))
+        elif keyword in _ROLES:
+            roles.setdefault(_ROLES[keyword], []).extend(_unquoted(word) or word for word in words[1:])
         elif keyword not in ("@relation", "@end"):
             raise InputError(f"Line {number:,} of the ARFF header should be '@attribute NAME TYPE'. Is it truncated?")
     raise InputError("The ARFF file has no @data line after its attributes. It looks truncated.")
@@ -181,7 +201,7 @@ def _words(line: str, number: int) -> list[str]:
 
 def _unquoted(word: str) -> str | None:
     if word[0] not in "'\"":
-        return None if word == "?" else word
+        return None if word in _MISSING else word
     return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), word[1:-1])
 
 

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from featwise.errors import InputError, warn
+from featwise.files.c45 import as_csv
 from featwise.files.grid import Grid
 from featwise.files.limits import MAX_CELL_LENGTH, check_cell, check_columns
 from featwise.files.options import Dialect
@@ -28,20 +29,20 @@ _SAMPLE_LINES = 200
 _SAMPLE_LENGTH = 1 << 17
 
 
-def open_delimited(text: TextFile, dialect: Dialect, expected: Expected) -> Grid:
+def open_delimited(text: TextFile, dialect: Dialect, expected: Expected, *, c45: bool) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH + 1))
     with text.open() as file:
         head = next(pieces(file))
     quote = None if dialect.quote == "none" else _character(dialect.quote or _find_quote(head), "--quote")
     if dialect.separator is None:
-        separator = _find_separator(head, dialect.skip or 0, quote, expected)
+        separator = "," if c45 else _find_separator(head, dialect.skip or 0, quote, expected)
         if separator != ",":
             warn(f"Reading the file as {_SEPARATORS.get(separator, repr(separator))}-separated (--separator).")
     else:
         separator = _character(dialect.separator, "--separator")
     if separator == quote:
         raise InputError("--separator and --quote must differ.")
-    grid = Grid(lambda: _blocks(text, separator, quote), dialect, expected, separator)
+    grid = Grid(lambda: _blocks(text, separator, quote, c45), dialect, expected, separator)
     grid.rows = grid.rows * text.path.stat().st_size // len(head.encode(text.encoding))
     return grid
 
@@ -89,10 +90,11 @@ def _reader(lines: Iterable[str], separator: str, quote: str | None, strict: boo
     )
 
 
-def _blocks(text: TextFile, separator: str, quote: str | None) -> Iterator[TextBlock]:
+def _blocks(text: TextFile, separator: str, quote: str | None, c45: bool) -> Iterator[TextBlock]:
     done = 0
     with text.open() as file:
-        for piece in pieces(file):
+        for written in map(as_csv, pieces(file)) if c45 else pieces(file):
+            piece = written.removeprefix("\ufeff").replace("\n\ufeff", "\n")  # Joined files keep their marks.
             block = _split(piece, separator, quote) or _parse(piece, file, separator, quote, done)
             check_cell(pc.max(pc.binary_length(block.values)).as_py() or 0)
             done += len(block)

@@ -33,7 +33,7 @@ def open_sheet(path: Path, dialect: Dialect, expected: Expected) -> Grid:
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise InputError(
             "The file is not a workbook that can be read: it may be truncated, have a password, or be another "
-            "kind of zip archive. Save it again, or unpack it."
+            "kind of document. Save it again."
         ) from error
     if not sheet.height:
         raise InputError(f"The sheet {sheet.name!r} is empty. It should hold a table with one row per example.")
@@ -76,6 +76,11 @@ def _text(cell: Any) -> str:
 
 def _check_archive(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
+        if not any(re.search(r"(?i)workbook\.(xml|bin)$|^content\.xml$", name) for name in archive.namelist()):
+            raise InputError(
+                f"The file is a zip archive of {listed(archive.namelist(), 4)}, not a workbook. "
+                "Unpack it, and give the table that it holds."
+            )
         check_unpacked(sum(member.file_size for member in archive.infolist()), path.stat().st_size)
         for name in archive.namelist():
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):

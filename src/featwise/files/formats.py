@@ -7,13 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, get_args, get_origin, get_type_hints
 
-from featwise.errors import InputError, unknown
+from featwise.errors import InputError, unknown, warn
+from featwise.files.c45 import looks_like_c45
 from featwise.files.options import Dialect
+from featwise.files.signatures import refuse_other_formats
 from featwise.files.source import Expected, Source
 from featwise.files.text import TextFile
 from featwise.files.unpack import first_bytes, plain_file
 
-_MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
+_MAGIC = {rb"PAR1(?![ -~\t\r\n])": "parquet", rb"PK\x03\x04|\xd0\xcf\x11\xe0": "excel"}
 _ARFF = re.compile(r"^[ \t]*@(relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
 _SVMLIGHT = re.compile(r"([^\s:;|]+[ \t]+)?(qid:\d+[ \t]+)?(\d+:[-+.\w]+([ \t]+|$))+")
 _CLOCK = re.compile(r"(\S+\s+)?\d\d?:[0-5]\d")
@@ -28,8 +30,7 @@ def open_source(path: str | os.PathLike[str], dialect: Dialect, expected: Expect
 
 
 def _open(path: Path, dialect: Dialect, expected: Expected) -> Source:
-    start = first_bytes(path)
-    kind = dialect.format or _MAGIC.get(start[:4])
+    kind = dialect.format or _binary_format(first_bytes(path))
     if dialect.sheet is not None and kind != "excel":
         raise InputError("The file is not a workbook, so it has no sheets. Leave out --sheet.")
     if kind == "parquet":
@@ -45,7 +46,7 @@ def _open(path: Path, dialect: Dialect, expected: Expected) -> Source:
         head = file.read(_HEAD_LENGTH)
     if not head.strip():
         raise InputError("The file is empty. It should hold a table with one row per example.")
-    kind = kind or _text_format(head)
+    kind = kind or _text_format(head, dialect)
     if kind == "arff":
         from featwise.files.arff import Arff
 
@@ -56,17 +57,24 @@ def _open(path: Path, dialect: Dialect, expected: Expected) -> Source:
         return Svmlight(text)
     from featwise.files.delimited import open_delimited
 
-    return open_delimited(text, dialect, expected)
+    return open_delimited(text, dialect, expected, c45=kind == "c45")
 
 
-def _text_format(head: str) -> str:
+def _binary_format(start: bytes) -> str | None:
+    refuse_other_formats(start)
+    return next((kind for magic, kind in _MAGIC.items() if re.match(magic, start)), None)
+
+
+def _text_format(head: str, dialect: Dialect) -> str:
+    refuse_other_formats(head.encode())  # A byte-order mark or UTF-16 hides a signature until the text is decoded.
     if len(re.findall("[\x00-\x08\x0e-\x1a]", head)) > len(head) / 20:
         raise InputError("The file is not a table in a known format. If it is text, give its --encoding.")
-    if re.match(r'\s*(\[\s*[{\[]|\{\s*"|<[?!]|<html|%PDF)', head, re.IGNORECASE):
-        raise InputError("The file looks like JSON, XML, HTML or PDF. Save the table as CSV, Excel or Parquet.")
     lines = [line for line in map(str.strip, head.split("\n")) if line and line[0] not in "%#"][:50]
     if lines and _ARFF.match(lines[0]):
         return "arff"
+    if dialect.separator is None and looks_like_c45(lines[:-1] if len(head) == _HEAD_LENGTH else lines):
+        warn("Reading the file as C4.5 data, in which a full stop ends a row and a bar begins a comment (--format).")
+        return "c45"
     rows = [line[:1000].partition("#")[0].strip() for line in lines]
     rows = [row.rpartition(" ")[0] if len(row) > 990 else row for row in rows if len(row.split()) > 1]
     sparse = sum(bool(_SVMLIGHT.fullmatch(row)) for row in rows) > len(rows) / 2

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-Format = Literal["csv", "excel", "parquet", "arff", "svmlight"]
+Format = Literal["csv", "excel", "parquet", "arff", "c45", "svmlight"]
 
 
 @dataclass(kw_only=True)

@@ -80,6 +80,12 @@ def _parse(piece: str, done: int) -> tuple[Array, Array, Array, Array]:
     words, offsets = rows.values, rows.offsets.to_numpy()
     first = words.take(offsets[:-1])
     labelled = ~mask(pc.match_substring(first, ":"))
+    if (several := labelled & mask(pc.match_substring(first, ","))).any():
+        row = int(several.argmax())
+        raise InputError(
+            f"Line {done + np.flatnonzero(written)[row] + 1:,} has several labels, {first[row].as_py()[:40]!r}. "
+            "Multi-label files are not read: give each row one label."
+        )
     is_pair = np.ones(len(words), bool)
     is_pair[offsets[:-1][labelled]] = False
     counts = np.diff(offsets) - labelled

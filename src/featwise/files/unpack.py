@@ -15,6 +15,7 @@ from typing import Any
 
 from featwise.errors import InputError
 from featwise.files.limits import check_unpacked
+from featwise.files.signatures import SIGNATURE_LENGTH
 
 _OPENERS: dict[bytes, Callable[[Path], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -48,7 +49,7 @@ def plain_file(name: str) -> Iterator[Path]:
 
 def first_bytes(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(16)
+        return file.read(SIGNATURE_LENGTH)
 
 
 def _unpack(opener: Callable[[Path], Any], packed: Path, plain: Path) -> Path:

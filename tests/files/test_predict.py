@@ -62,7 +62,8 @@ def same(output, expected):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_gives_the_same_predictions(form, shop, run):
-    same(run(shop[0], FORMS[form][0])[0], shop[1])
+    output = run(shop[0], FORMS[form][0])[0]
+    same(output[:-2] if form == "empty rows" else output, shop[1])  # Its two rows of empty cells get answers too.
 
 
 def test_the_output_has_the_users_labels_and_carried_columns(shop, run):

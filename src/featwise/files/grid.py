@@ -8,12 +8,13 @@ import pyarrow.compute as pc
 
 from featwise.arrays import Array
 from featwise.errors import InputError, warn
+from featwise.files.header import Repeats, extra_rows
 from featwise.files.layout import Row, filled, find_layout, is_value
 from featwise.files.limits import check_columns
 from featwise.files.numbers import is_missing
 from featwise.files.options import Dialect
 from featwise.files.source import Expected, Source, TextBlock, column_names, mask, unnamed
-from featwise.files.spelling import clean
+from featwise.files.spelling import clean, fold
 
 _HEAD_ROWS = 200
 _HEAD_CELLS = 100_000
@@ -26,7 +27,7 @@ class Grid(Source):
     def __init__(
         self, read: Callable[[], Iterator[TextBlock]], dialect: Dialect, expected: Expected, separator: str | None
     ) -> None:
-        self._read, self._all_rows, self._every_row = read, dialect.all_rows, expected.every_row
+        self._read, self._all_rows, self._expected = read, dialect.all_rows, expected
         self.separator = separator
         block = next(read())
         check_columns(block.lengths.max())
@@ -41,15 +42,22 @@ class Grid(Source):
         if self.separator == " ":  # NumPy writes its header as a comment.
             rows = [row[1:] if row[0] == "#" and len(row) == len(rows[-1]) + 1 else row for row in rows]
         layout = find_layout(rows, dialect.header, dialect.skip is not None, expected)
-        top = layout.first if layout.header is None else layout.header
+        top = first = layout.top
         if top:
             warn(f"Skipped {places[top]:,} row(s) above the table, from {_shown(rows[0])} on (--skip).")
-        first = top + 1 if dialect.all_rows and layout.header is not None else layout.first
-        if first > top + 1:
-            warn(f"Skipped a row of units below the column names: {_shown(rows[top + 1])} (--all-rows).")
-        self._start = places[top] if layout.header is None else places[first - 1] + 1
-        self._header = None if layout.header is None else rows[top]
-        self.named = self._header is not None
+        self.named = layout.named
+        if self.named:
+            extra = 0 if dialect.all_rows else extra_rows(rows[top], rows[top + 1 :], expected)
+            if extra:
+                warn(
+                    f"Skipped {extra} more header row(s), such as units or types, "
+                    f"from {_shown(rows[top + 1])} on (--all-rows)."
+                )
+            first += 1 + extra
+            self._start = places[first - 1] + 1
+        else:
+            self._start = places[top] if top or not expected.every_row else dialect.skip or 0
+        self._header = rows[top:first]
         if layout.doubtful:
             warn(f"Taking {_shown(rows[top])} for the column names (--no-header).")
         if not self.named and dialect.header is None:
@@ -64,11 +72,11 @@ class Grid(Source):
 
         usual = int(np.bincount([len(row) for row in rows] or [0]).argmax())
         self._margin = 0
-        if self._header is None:
+        if not self.named:
             while usual > 1 and usual not in expected.widths and empty(usual - 1):
                 usual -= 1
             return tuple(map(unnamed, range(usual)))
-        names = [clean(name) for name in self._header]
+        names = [clean(name) for name in self._header[0]]
         names[0] = names[0].removeprefix("# ")
         if len(rows) > 1 and all(len(row) == len(names) + 1 for row in rows) and not empty(len(names)):
             warn("The header is one name short, so the first column is taken to hold row names.")
@@ -82,29 +90,32 @@ class Grid(Source):
     def blocks(self) -> Iterator[TextBlock]:
         """Yield each block once the next is known, since the last one may end in totals and footnotes."""
         raw = self._read()
+        repeats = Repeats(self._header, self._expected.levels) if self.named and not self._all_rows else None
         held, done = next(raw).rows(slice(self._start, None)), self._start
         for block in raw:
             if len(block) <= _FOOT_ROWS and len(held) > _FOOT_ROWS:
                 held = held.join(block)
                 continue
-            yield from self._examples(held, done)
+            yield from self._examples(held, done, repeats)
             held, done = block, done + len(held)
-        yield from self._examples(held.rows(slice(self._end(held))), done)
+        yield from self._examples(held.rows(slice(self._end(held))), done, repeats)
 
-    def _examples(self, block: TextBlock, done: int) -> Iterator[TextBlock]:
+    def _examples(self, block: TextBlock, done: int, repeats: Repeats | None) -> Iterator[TextBlock]:
         width = self._margin + len(self.names)
         blank = _blank(block)
-        self._check_lengths(block, ~blank, width, done)
-        keep = ~blank | (self._every_row & (block.lengths >= width) & (self.separator is not None))
-        if self._header and (repeats := _rows_like(block, self._header)):
-            warn("Skipped the column names where they are repeated among the rows.")
-            keep[repeats] = False
+        keep = ~blank
+        if repeats and (found := repeats.find(block.rows(keep))):
+            warn("Skipped the header where it is repeated among the rows (--all-rows).")
+            keep[np.flatnonzero(keep)[found]] = False
+        self._check_lengths(block, keep, width, done)
+        if self._expected.every_row:  # An empty line is a row only where one empty cell would look like that.
+            keep |= blank & (block.lengths >= min(2, width))
         if keep.any():
             yield TextBlock(block.values, block.starts[keep] + self._margin, block.lengths[keep] - self._margin)
 
     def _check_lengths(self, block: TextBlock, rows: Array, width: int, done: int) -> None:
         """Refuse rows whose cells may be in the wrong columns."""
-        long = np.flatnonzero(block.lengths > width)
+        long = np.flatnonzero(rows & (block.lengths > width))
         rest = TextBlock(block.values, block.starts[long] + width, block.lengths[long] - width)
         wrong = long[~_blank(rest)]
         short = np.flatnonzero(rows & (block.lengths < width))
@@ -130,36 +141,39 @@ class Grid(Source):
         while not self._all_rows and end > max(1, len(written) - _FOOT_ROWS):
             i = written[end - 1]
             row = block.row(i)
-            if not _is_total(row, block, block.row(written[end - 2])) and not self._is_footnote(
-                row, bool(blank[max(0, i - 3) : i].any())
-            ):
+            total = self._is_total(row, block, block.row(written[end - 2]))
+            if not total and not self._is_footnote(row, bool(blank[max(0, i - 3) : i].any())):
                 break
             end, skipped = end - 1, row
         if skipped:
             warn(f"Skipped {len(written) - end} row(s) below the table, from {_shown(skipped)} on (--all-rows).")
-        return int(written[end - 1]) + 1 if end else 0
+        return int(written[end - 1]) + 1 if skipped else len(block)
 
     def _is_footnote(self, row: Row, set_apart: bool) -> bool:
         text = row[self._margin] if len(row) > self._margin else row[0]
-        if len(self.names) < 2 or filled(row) > 1 or not text or is_value(text):
+        if len(self.names) < 2 or filled(row) > 1 or not text or is_value(text) or self._is_known(text):
             return False
         prose = " " in text or not text[0].isalnum()
         if len(row) == 1:
             return prose or set_apart
-        return prose and len(self.names) > 2 and (set_apart or ":" in text)
+        return prose and len(self.names) > 2 and (set_apart or (":" in text and not self._expected.every_row))
 
+    def _is_total(self, row: Row, block: TextBlock, above: Row) -> bool:
+        """Tell a row of numbers under one word such as Total, unless that word is a category of its column."""
+        words = [j for j, cell in enumerate(row) if not is_missing(cell) and not is_value(cell)]
+        if len(words) != 1:
+            return False
+        word, over = row[words[0]], "".join(above[words[0] : words[0] + 1])
+        gaps, every_row = "" in row[self._margin : self._margin + len(self.names)], self._expected.every_row
+        # Average may be a grade and Max a name, so such a word needs a second sign. In a row to predict, so does Total.
+        if _TOTAL.fullmatch(word):
+            total = gaps or not every_row
+        else:
+            total = bool(_SUMMARY.fullmatch(word) and (_TOTAL.fullmatch(over) or (gaps and not every_row)))
+        return total and not self._is_known(word) and int(mask(pc.equal(block.cells(np.array(words)), word)).sum()) <= 1
 
-def _is_total(row: Row, block: TextBlock, above: Row) -> bool:
-    """Tell a row of numbers under one word such as Total, unless that word is a category of its column."""
-    words = [j for j, cell in enumerate(row) if not is_missing(cell) and not is_value(cell)]
-    if len(words) != 1:
-        return False
-    word, over = row[words[0]], "".join(above[words[0] : words[0] + 1])
-    # Average may be a grade, so such a word needs a second sign.
-    summary = _SUMMARY.fullmatch(word) and ("" in row[words[0] :] or _TOTAL.fullmatch(over))
-    return (
-        bool(summary or _TOTAL.fullmatch(word)) and int(mask(pc.equal(block.cells(np.array(words)), word)).sum()) <= 1
-    )
+    def _is_known(self, text: str) -> bool:
+        return fold(text) in map(fold, self._expected.levels)
 
 
 def _written(cells: object) -> Array:
@@ -173,14 +187,6 @@ def _blank(block: TextBlock) -> Array:
         before = np.r_[0, np.cumsum(_written(block.values))]
         blank &= before[block.starts + block.lengths] == before[block.starts]
     return blank
-
-
-def _rows_like(block: TextBlock, row: Row) -> list[int]:
-    last = np.array([len(row) - 1])
-    if all(map(is_value, row)) or len(row) < 2:
-        return []
-    same = mask(pc.equal(block.cells(last), row[-1])) & mask(pc.equal(block.cells(0 * last), row[0]))
-    return [i for i in np.flatnonzero(same).tolist() if block.row(i) == row]
 
 
 def _shown(row: Row) -> str:

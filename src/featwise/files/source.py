@@ -38,7 +38,7 @@ class Expected:
     widths: Collection[int] = ()
     levels: Collection[str] = ()
     every_row: bool = False
-    """Whether a row of empty cells inside the table counts as a row."""
+    """Whether each row is owed an answer. Then a row of empty cells counts, and so does any row that is in doubt."""
 
 
 class Block:

@@ -1,15 +1,15 @@
 """``featwise apply``."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from featwise.atomic import located
 from featwise.cli import terminal
 from featwise.cli.combining import Combining, read_combined
-from featwise.cli.options import Jobs, Json, Seed
+from featwise.cli.options import Columns, Jobs, Json, Seed
 from featwise.cli.predict import Output
 from featwise.cli.reading import File, Reading
 from featwise.errors import InputError
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from featwise.recipes.recipe import Recipe
 
 Switch = Annotated[bool, Parameter(negative="")]
-Columns = Annotated[Sequence[str], Parameter(negative_iterable="", show_default=False)]
 
 
 def apply(
@@ -73,6 +72,8 @@ def apply(
 
     reading, combining = reading or Reading(), combining or Combining()
     out = None if out == Path("-") else out
+    if save == Path("-"):
+        raise InputError("The fitted steps cannot go to standard output. Give --save a file.")
     steps = Recipe.parse(recipe)
     _check_recipe(steps, fill_class_means)
     methods = estimators(steps, seed, jobs)
@@ -85,6 +86,7 @@ def apply(
         raise InputError("With --json the table cannot go to standard output as well. Give -o FILE.")
     inputs = (file, *combining.stack, *combining.join)
     check_output(out, *inputs)
+    check_output(save, *inputs)
 
     with table_writer(out) as write:
         data = read_combined(file, reading, combining, labels=bool(supervised))
@@ -138,6 +140,6 @@ def _model_path(recipe: "Recipe", out: Path | None, save: Path | None, read_labe
                 "This recipe reads the labels, so its fitted steps are saved. Give -o FILE or --save MODEL."
             )
         save = out.with_name(f"{out.name}.featwise")
-    if save is not None and out is not None and save.resolve() == out.resolve():
+    if save is not None and out is not None and located(save) == located(out):
         raise InputError(f"The table and the model would both be {out}. Give --save another name.")
     return save

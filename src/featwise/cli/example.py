@@ -21,7 +21,7 @@ def example(name: str | None = None, /, *, out: Annotated[Path | None, Parameter
         File to write. The default is standard output.
     """
     from featwise.errors import InputError, listed
-    from featwise.files.write import write_table
+    from featwise.files.write import check_output, write_table
     from featwise.lab.examples import EXAMPLES, example_table
 
     if name is None:
@@ -29,6 +29,7 @@ def example(name: str | None = None, /, *, out: Annotated[Path | None, Parameter
             raise InputError(f"Name the example to write: {listed(EXAMPLES, len(EXAMPLES))}.")
         terminal.show_table(("Name", "Table"), [(key, about) for key, (about, _) in EXAMPLES.items()], left=(0, 1))
         return
+    check_output(out)
     frame = example_table(name)
     write_table(frame, out)
     if out is not None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
 
@@ -11,6 +11,9 @@ from featwise.cli.options import Jobs, Json, KnowledgeFile, Scheduler, Seed
 from featwise.cli.reading import Reading
 from featwise.cli.rules import show_rules
 from featwise.errors import InputError
+
+if TYPE_CHECKING:
+    from featwise.knowledge.store import Store
 
 lab = App(
     name="lab", help="Run experiments and learn rules from them.\n\nExample: featwise lab loop my-tables --generated 20"
@@ -59,11 +62,13 @@ def generate(
         NAME=VALUE, for rows, features, classes, concept, irrelevant_share, noise, correlation, skew, missing_share,
         imbalance and more; see docs/knowledge.md. Without any, each table gets a random design.
     """
+    from featwise.atomic import check_writable
     from featwise.lab.design import random_design
     from featwise.lab.subjects import parse_design, write_generated
     from featwise.methods.base import check_number
 
     check_number("--count", count, 1, 100_000, whole=True)
+    check_writable(out / f"generated-{seed}.csv")
     for number in range(seed, seed + count):
         terminal.say(str(write_generated(out, number, parse_design(design) if design else random_design(number))))
 
@@ -105,10 +110,9 @@ def induce(*, real: Flag = False, local: Flag = False, knowledge: KnowledgeFile 
     local
         Offer the tree the measures of local regions too.
     """
-    from featwise.knowledge.store import Store
     from featwise.lab.learning import learn_rules
 
-    show_rules(learn_rules(Store(knowledge), real=real, local=local), json)
+    show_rules(learn_rules(_writable(knowledge), real=real, local=local), json)
 
 
 @lab.command(sort_key=3)
@@ -117,10 +121,9 @@ def validate(*, knowledge: KnowledgeFile = None, json: Json = False) -> None:
 
     Example: featwise lab validate
     """
-    from featwise.knowledge.store import Store
     from featwise.lab.learning import check_rules
 
-    show_rules(check_rules(Store(knowledge)), json)
+    show_rules(check_rules(_writable(knowledge)), json)
 
 
 @lab.command(sort_key=4)
@@ -154,10 +157,14 @@ def export(out: Out, *, knowledge: KnowledgeFile = None) -> None:
 
     Example: featwise lab export src/featwise/knowledge/shipped --knowledge lab.sqlite
     """
+    from featwise.files.write import check_output
     from featwise.knowledge.store import Store
     from featwise.lab.learning import to_ship
 
-    found = to_ship(Store(knowledge))
+    store = Store(knowledge)
+    for name in ("tables.jsonl", "facts.csv.gz", "rules.toml"):
+        check_output(out / name, store.path)
+    found = to_ship(store)
     found.write(out)
     terminal.say(
         f"Wrote {len(found.tables):,} tables, {len(found.facts):,} facts and {len(found.rules)} rules to {out}."
@@ -167,11 +174,19 @@ def export(out: Out, *, knowledge: KnowledgeFile = None) -> None:
 _TALLY = "Recorded {recorded:,} results ({failed:,} failures) in {file}; {known:,} were there already."
 
 
+def _writable(knowledge: Path | None) -> "Store":
+    from featwise.atomic import check_writable
+    from featwise.knowledge.store import Store
+
+    store = Store(knowledge)
+    check_writable(store.path)
+    return store
+
+
 def _run(tables: tuple[Path, ...], given: Experiments, knowledge: Path | None, reading: Reading) -> dict[str, object]:
     from itertools import chain
 
     from featwise.advisor.comparing import parse_classifying
-    from featwise.knowledge.store import Store
     from featwise.lab import subjects
     from featwise.lab.run import Lab
     from featwise.methods.base import check_number
@@ -179,7 +194,7 @@ def _run(tables: tuple[Path, ...], given: Experiments, knowledge: Path | None, r
 
     for name, least in (("generated", 0), ("first", 0), ("max_rows", 20), ("folds", 2), ("seed", 0)):
         check_number(f"--{name.replace('_', '-')}", getattr(given, name), least, 2**31, whole=True)
-    files, store = subjects.table_files(tables), Store(knowledge)
+    files, store = subjects.table_files(tables), _writable(knowledge)
     if not files and not given.generated:
         raise InputError("There are no tables to run on. Name files or a folder, or give --generated N.")
     recipes = parse_classifying(given.recipe) or subjects.portfolio()

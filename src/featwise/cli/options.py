@@ -1,12 +1,21 @@
 """Flags that several commands share. Import nothing heavy here: ``--help`` loads it."""
 
+from collections.abc import Sequence
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
+Columns = Annotated[Sequence[str], Parameter(negative_iterable="", show_default=False)]
 Json = Annotated[bool, Parameter(negative="", help="Print the result as JSON.")]
 Jobs = Annotated[int | None, Parameter(help="Number of threads. The default is every core.")]
 Seed = Annotated[int, Parameter(help="Seed of every random choice.")]
-KnowledgeFile = Annotated[Path | None, Parameter(help="Your knowledge file, if not the default one.")]
+KnowledgeFile = Annotated[
+    Path | None,
+    Parameter(
+        help="Your knowledge file, if not the default one.",
+        converter=lambda _, tokens: Path(expanduser(tokens[0].value)),  # noqa: PTH111
+    ),
+]
 Scheduler = Annotated[str | None, Parameter(help="Address of a Dask scheduler on which to run the trials.")]

@@ -122,14 +122,14 @@ def export(
     Example: featwise rules export rules.toml
     """
     from featwise.atomic import replacing
+    from featwise.files.write import check_output
     from featwise.knowledge.rule import rules_to_text
 
+    check_output(out, _store(knowledge).path)
     text = rules_to_text(_open(knowledge).rules)
-    if out is None:
+    if out is None or out == Path("-"):
         print(text, end="")
         return
-    if out.resolve() == _store(knowledge).path.resolve():
-        raise InputError(f"{out} is the knowledge file itself. Give another name.")
     with replacing(out) as draft:
         draft.write_text(text, "utf-8")
 

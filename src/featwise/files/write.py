@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featwise.atomic import replacing
+from featwise.atomic import check_writable, located, replacing
 from featwise.errors import InputError
 from featwise.files.source import Cells
 from featwise.files.spelling import FORMULA_START
@@ -26,12 +26,19 @@ _SLICE_CELLS = 2_000_000
 
 
 def check_output(output: Place, *inputs: Place) -> None:
-    """Refuse an output that is one of the inputs, under whatever name. Call this before the work."""
-    if output is None or not Path(output).is_file():
+    """Refuse an output that cannot be written, or that is an input under whatever name. Call this before the work.
+
+    An input that is a folder stands for the Parquet files in it, those that it has and those that it would get.
+    """
+    if output is None or os.fspath(output) == "-":
         return
-    for given in inputs:
-        if given is not None and _is_same(Path(output), os.fspath(given)):
+    final = located(output)
+    for given in (os.fspath(place) for place in inputs if place):
+        if any(_is_same(final, source) for source in _sources(given)):
             raise InputError(f"Writing {output} would overwrite the input. Give the output another name.")
+        if _is_part(final) and any(_is_same(folder, located(given)) for folder in final.parents):
+            raise InputError(f"{output} would become a part of the input, {given}. Write it outside that folder.")
+    check_writable(output)
 
 
 def is_parquet(path: Place) -> bool:
@@ -67,9 +74,21 @@ def table_writer(path: Place) -> Iterator[Callable[[Any], None]]:
             yield _in_slices(_text_writer(file.write, "\t" if suffix in (".tsv", ".tab") else ","))
 
 
-def _is_same(output: Path, given: str) -> bool:
+def _sources(given: str) -> list[Path | int]:
+    """Return the files that an input stands for. Standard input is a file descriptor."""
+    if given == "-":
+        return [0]
+    place = located(given)
+    return [*filter(_is_part, place.rglob("*"))] if place.is_dir() else [place]
+
+
+def _is_part(file: Path) -> bool:
+    return file.suffix.lower() in (".parquet", ".parq", ".pq")
+
+
+def _is_same(output: Path, source: Path | int) -> bool:
     try:
-        return os.path.samestat(output.stat(), os.fstat(0) if given == "-" else Path(given).expanduser().stat())
+        return output == source or os.path.samefile(output, source)  # noqa: PTH121
     except OSError:
         return False
 

@@ -8,7 +8,7 @@ from cyclopts import Group, Parameter
 from featwise.cli import terminal
 from featwise.cli.options import Jobs, Json, KnowledgeFile, Scheduler, Seed
 from featwise.cli.reading import File, Reading, read_all
-from featwise.cli.roles import Roles, features_named
+from featwise.cli.roles import Roles, features_named, with_ignored
 
 _GOAL = Parameter(group=Group("What to aim for", sort_key=-2), negative="")
 _OUTPUTS = ("model.featwise", "report.html", "advice.json")
@@ -64,13 +64,14 @@ def advise(
     """
     from dataclasses import replace
 
+    from featwise.atomic import located, replacing
     from featwise.errors import InputError
     from featwise.files.write import check_output
 
-    if out is not None and out.exists() and not out.is_dir():
+    if out is not None and located(out).is_file():
         raise InputError(f"--out names a folder, and {out} is a file.")
     for name in _OUTPUTS if out else ():
-        check_output(Path(out or "", name), file)
+        check_output(Path(out or "", name), file, knowledge)
     found = read_all(file, reading or Reading())
 
     from featwise.advisor.advisor import Advisor
@@ -96,13 +97,10 @@ def advise(
             **related,
         ).fit(found.table, found.y, found.weights)
         data = advisor.advice_.data
-        advice = replace(
-            advisor.advice_, data=replace(data, left_out=dict.fromkeys(found.ignored, "ignored") | data.left_out)
-        )
+        advice = replace(advisor.advice_, data=replace(data, left_out=with_ignored(found, data.left_out)))
         if out is not None:
             from contextlib import ExitStack
 
-            from featwise.atomic import replacing
             from featwise.report.page import report_html
 
             progress("Writing the model and the report", 0, 1)

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from featwise.advisor.screen import identifiers
+from featwise.cli.roles import columns_named, identifier_names
 from featwise.errors import InputError, listed, warn
-from featwise.files.columns import find_columns
 from featwise.files.read import Dataset
 from featwise.recipes.apply import looks_like_classes
 from featwise.recipes.recipe import Recipe
-from featwise.table import Table, labelled
+from featwise.table import Table
 from featwise.table.frames import to_pandas
 
 _NAME_COLUMNS = {"columns", "predictors", "by", "how", "add", "synonyms", "missing", "keep", "feature_groups"}
@@ -37,13 +36,13 @@ def assign_roles(
     data: Dataset, recipe: Recipe, carry: Sequence[str], use: Sequence[str], *, guess_target: bool
 ) -> Roles:
     names, labels = data.table.schema.names, data.y
-    carried, used = ({data.columns[j] for j in find_columns(given, data.columns).tolist()} for given in (carry, use))
+    carried, used = set(columns_named(data, carry)), set(columns_named(data, use))
     if data.weights is not None:
         warn("This command does not use the file's row weights.")
     if labels is None and guess_target and recipe.steps and len(names) > 1 and names[-1] not in carried | used:
         labels = _likely_labels(data.table, recipe)
     target = None if labels is None else labels.name
-    found = [names[j] for j in identifiers(labelled(data.table, None))] if recipe.steps else []
+    found = identifier_names(data) if recipe.steps else []
     if found := [name for name in found if name not in {*carried, *used, target} and not _mentions(recipe, name)]:
         warn(f"Hidden from the recipe as identifiers: {listed(found)} (--use).")
     aside = {*carried, *found}

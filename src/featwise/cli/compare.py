@@ -7,7 +7,8 @@ from cyclopts import Parameter
 from featwise.cli import terminal
 from featwise.cli.options import Jobs, Json, Scheduler, Seed
 from featwise.cli.reading import File, Reading, read_all
-from featwise.cli.roles import Roles
+from featwise.cli.roles import Roles, with_ignored
+from featwise.errors import listed
 
 
 def compare(
@@ -53,6 +54,10 @@ def compare(
         settings = Advisor(metric=metric, positive=positive, floor=floor, cv=folds, **related)
         settings.set_params(random_state=seed, n_jobs=jobs, scheduler=scheduler, progress=progress)
         result = compare_recipes(settings, parsed, found.table, found.y, found.weights)
+    result["data"]["left_out"] = with_ignored(found, result["data"]["left_out"])
+    reported = {row["recipe"] for row in result["candidates"]}
+    if unfinished := [recipe for recipe in parsed if str(recipe) not in reported]:
+        result["warnings"].append(f"Not scored, since too few of their trials had finished: {listed(unfinished)}.")
     if json:
         terminal.show_json(result)
         return

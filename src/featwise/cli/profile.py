@@ -9,6 +9,7 @@ from cyclopts import Parameter
 from featwise.cli import terminal
 from featwise.cli.options import Json, Seed
 from featwise.cli.reading import File, Reading, read_all
+from featwise.cli.roles import feature_named, features_named, with_ignored
 from featwise.errors import listed, warn
 from featwise.measures.vocabulary import KINDS, MEASURES
 
@@ -53,11 +54,18 @@ def profile(
     data = read_all(file, reading or Reading())
     if data.weights is not None:
         warn("This command does not use the file's row weights.")
+    groups = feature_named(data, "groups", groups) if groups else None
     members = None if groups is None else data.table.take(data.table.schema.find(groups)).dense()[:, 0]
     found = profiling.profile(
-        data.table, data.y, groups=members, keep=keep, ignore=groups, local=local, random_state=seed
+        data.table,
+        data.y,
+        groups=members,
+        keep=features_named(data, keep),
+        ignore=groups,
+        local=local,
+        random_state=seed,
     )
-    found.data["left_out"] |= dict.fromkeys(data.ignored, "ignored") | ({groups: "groups"} if groups else {})
+    found.data["left_out"] = with_ignored(data, found.data["left_out"]) | ({groups: "groups"} if groups else {})
     if json:
         terminal.show_json(found.to_dict())
         return

@@ -1,5 +1,6 @@
 """The flags that give a column a role other than feature."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -26,18 +27,40 @@ class Roles:
     def parameters(self, found: "Dataset") -> dict[str, Any]:
         """Return these flags as an ``Advisor``'s parameters."""
         given = {"groups": self.groups, "time": self.time, "weights": self.weights}
-        columns = {role: features_named(found, [name]) for role, name in given.items() if name}
-        for role, names in columns.items():
-            if len(names) != 1:
-                raise InputError(f"--{role} takes one column, and {given[role]!r} stands for {len(names)}.")
-        return {"gap": self.gap} | {role: names[0] for role, names in columns.items()}
+        return {"gap": self.gap} | {role: feature_named(found, role, name) for role, name in given.items() if name}
 
 
-def features_named(found: "Dataset", given: list[str]) -> list[str]:
-    """Return the features for which the user's names, positions and patterns stand."""
+def columns_named(found: "Dataset", given: Sequence[str]) -> list[str]:
+    """Return the file's columns for which the user's names, positions, ranges and patterns stand."""
     from featwise.files.columns import find_columns
 
-    names = [found.columns[j] for j in find_columns(given, found.columns)]
+    return [found.columns[j] for j in find_columns(given, found.columns)]
+
+
+def features_named(found: "Dataset", given: Sequence[str]) -> list[str]:
+    """Return :func:`columns_named`, all of which must be features."""
+    names = columns_named(found, given)
     if absent := sorted(set(names) - set(found.table.schema.names)):
         raise InputError(f"The column {absent[0]!r} is the target or is ignored, so it cannot have another role.")
     return names
+
+
+def feature_named(found: "Dataset", flag: str, given: str) -> str:
+    """Return the one feature that a flag names."""
+    names = features_named(found, [given])
+    if len(names) != 1:
+        raise InputError(f"--{flag} takes one column, and {given!r} stands for {len(names)}.")
+    return names[0]
+
+
+def identifier_names(found: "Dataset") -> list[str]:
+    """Return the columns that name or number the rows, judged without labels."""
+    from featwise.advisor.screen import identifiers
+    from featwise.table import labelled
+
+    return [found.table.schema.names[j] for j in identifiers(labelled(found.table, None))]
+
+
+def with_ignored(found: "Dataset", left_out: dict[str, str]) -> dict[str, str]:
+    """Return the columns that are left out, each with its reason, starting with those that were never read."""
+    return dict.fromkeys(found.ignored, "ignored") | left_out

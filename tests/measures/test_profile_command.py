@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from featwise import InputError, profile
-from featwise.cli.app import main
+from featwise.cli import main
 from featwise.lab.generate import Design, generate
 from featwise.measures.vocabulary import MEASURES
 from tests.support import base_frame, base_table

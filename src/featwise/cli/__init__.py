@@ -1,5 +1,21 @@
-"""The command line."""
+"""The command line. Its modules are imported inside ``main``, where Ctrl-C is handled."""
 
-from featwise.cli.app import main
+import sys
+from collections.abc import Sequence
 
-__all__ = ["main"]
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, by default the program's own. Return 0 on success, 2 on bad input and 130 on Ctrl-C."""
+    try:
+        from contextlib import nullcontext
+
+        from featwise.cli.process import as_program, utf8_output
+
+        utf8_output()
+        with as_program() if arguments is None else nullcontext():
+            from featwise.cli.app import run
+
+            return run(sys.argv[1:] if arguments is None else arguments)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130

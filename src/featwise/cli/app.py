@@ -1,7 +1,5 @@
 """The commands, and how their errors reach the user."""
 
-import atexit
-import gc
 import logging
 import os
 import sys
@@ -12,6 +10,7 @@ from cyclopts import App, CycloptsError
 
 from featwise.cli import terminal
 from featwise.errors import FeatwiseWarning, InputError
+from featwise.interrupts import unwrapping_interrupts
 
 # Each is the function (or App) of that name in the module of that name, imported only when it runs.
 COMMANDS = {
@@ -31,7 +30,12 @@ COMMANDS = {
 
 
 def _app(arguments: Sequence[str]) -> App:
-    app = App(name="featwise", help="Which features, made how, with which classifier?", result_action="return_value")
+    app = App(
+        name="featwise",
+        help="Which features, made how, with which classifier?",
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
     for place, (name, summary) in enumerate(COMMANDS.items()):
         # A summary spares the import, but would replace the named command's own, longer help.
         about = None if name in arguments[:1] else summary
@@ -48,13 +52,8 @@ class _Notes(logging.Handler):
 _NOTES = _Notes()
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command. Return 0 on success, 2 on bad input and 130 on Ctrl-C."""
-    if arguments is None:
-        arguments = sys.argv[1:]
-        # Searching freshly imported libraries for garbage, and again at exit, would take a third of a short run.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+def run(arguments: Sequence[str]) -> int:
+    """Run a command. Return 0 on success and 2 on bad input."""
     log = logging.getLogger("featwise")
     log.setLevel(logging.INFO)
     log.addHandler(_NOTES)
@@ -63,7 +62,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         warnings.simplefilter("default", FeatwiseWarning)
         warnings.showwarning = lambda message, *_, **__: terminal.note(str(message))
         try:
-            _app(arguments)(arguments, exit_on_error=False, print_error=False)
+            with unwrapping_interrupts():
+                _app(arguments)(arguments, exit_on_error=False, print_error=False)
         except BrokenPipeError:  # The reader, such as `head`, has what it wanted.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (InputError, CycloptsError) as error:
@@ -72,7 +72,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return terminal.fail(f"{error.strerror}: {error.filename}" if error.filename else str(error))
         except MemoryError:
             return terminal.fail("The work does not fit in memory. Use fewer rows or columns.")
-        except KeyboardInterrupt:
-            terminal.note("Interrupted.")
-            return 130
     return 0

@@ -1,11 +1,17 @@
 """The one way in which kernels are compiled."""
 
 import logging
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
+
+from featwise.interrupts import raise_if_interrupt, unwrapping_interrupts
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -17,13 +23,51 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     """
 
     def compile_(function: Function) -> Function:
-        try:
-            compiled = numba.njit(nogil=True, cache=True, error_model="numpy", **options)(function)
-        except RuntimeError:  # Numba found no folder for its cache.
-            compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        if numba.config.DISABLE_JIT:
+            return function
+        compiled = _Kernel(function, {}, {"nopython": True, "nogil": True, "error_model": "numpy", **options})
+        with suppress(RuntimeError, OSError):  # Numba found no folder for its cache.
+            compiled.enable_caching()
         return cast(Function, compiled)
 
     return compile_
+
+
+class _Kernel(CPUDispatcher):
+    """What ``numba.njit`` returns, but Ctrl-C leaves it as ``KeyboardInterrupt``, and its cache cannot fail it."""
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        earlier = sys.exception()
+        try:  # A context manager would cost more than a short kernel does.
+            return super().__call__(*arguments, **keywords)
+        except Exception as error:
+            raise_if_interrupt(error, earlier)
+            raise
+
+    def enable_caching(self) -> None:
+        self._cache = _Cache(self.py_func)
+
+
+class _Cache(FunctionCache):
+    """A cache whose damaged files, or a full disk, cost only a compile. Unpickling damage can raise any error."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(Exception), unwrapping_interrupts():
+            return super().load_overload(signature, context)
+        self.flush()  # Saving reads the index too, so a damaged one must go.
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            with unwrapping_interrupts():
+                super().save_overload(signature, compiled)
+        except Exception:
+            # The index is written first, and may now point to a file left by an older version of the kernel.
+            self.flush()
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            super().flush()
 
 
 class _Announcer(event.Listener):

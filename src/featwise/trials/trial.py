@@ -9,6 +9,7 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.evaluation.splits import Fold
+from featwise.interrupts import unwrapping_interrupts
 from featwise.kernels.threads import single_threaded
 from featwise.methods.classify.combine import mean_of, tempers, threshold_shift
 from featwise.methods.classify.encoded import EncodedClassifier
@@ -39,6 +40,8 @@ class Trial:
     n_features: int = 0
     seconds: float = 0.0
     error: str | None = None
+    lacks_library: bool = False
+    """The error is that a library could not be loaded, which says nothing about the recipe."""
 
 
 def members_of(recipe: Recipe) -> tuple[Recipe, ...]:
@@ -104,10 +107,12 @@ class Bench:
         recipe = simplified(recipe, self.data.table.schema.width)
         if (fold, recipe) not in self._trials:
             try:
-                with single_threaded():
+                with unwrapping_interrupts(), single_threaded():
                     self._trials[fold, recipe] = self._run(fold, recipe)
             except Exception as error:
-                self._trials[fold, recipe] = Trial(error=str(error) or type(error).__name__)
+                self._trials[fold, recipe] = Trial(
+                    error=str(error) or type(error).__name__, lacks_library=isinstance(error, ImportError)
+                )
         return self._trials[fold, recipe]
 
     def _run(self, fold: int, recipe: Recipe) -> Trial:

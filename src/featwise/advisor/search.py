@@ -9,7 +9,8 @@ from featwise.advisor.choose import choose, core
 from featwise.advisor.shortlist import Consultation, shortlist
 from featwise.advisor.splitting import Splitting
 from featwise.advisor.wishes import Tailor, Wishes
-from featwise.errors import InputError
+from featwise.errors import InputError, warn
+from featwise.interrupts import unwrapping_interrupts
 from featwise.recipes.recipe import Recipe
 from featwise.table import Labelled
 from featwise.trials.race import Clock, Progress, Race
@@ -83,26 +84,33 @@ class Search:
 
     def run(self, said: Consultation) -> None:
         race = self._race(FIRST_ROWS if self._tall else len(self.data))
-        tailor, per_fit = self._tailor, self._per_fit
         try:
-            self.origins = self.shortlist(said)
-            if not self.origins:
-                raise InputError("Your rules leave no recipe to try. See `featwise rules list`.")
-            first = next(iter(self.origins))
-            race.run(
-                "Racing the shortlist", sorted(self.origins, key=tailor.cost) if self.budget else self.origins, [first]
-            )
-            race.require_finishers()
-            self._refine(race, said, tailor, 0.25 * per_fit)
-            self._count_features(race, said, tailor, 0.1 * per_fit)
-            if self._tall:
-                self._grow(race)
+            with unwrapping_interrupts():
+                self._stages(race, said)
         except KeyboardInterrupt:
             if not race.has_results:
                 raise
             self.clock.stopped = "interrupt"
             race.settle()
         self.races[-1].bench.release()
+        if len(set(race.failed.values())) > 1:  # The advice quotes only one failure, and these have a remedy.
+            for error in sorted(race.lacking):
+                warn(error)
+
+    def _stages(self, race: Race, said: Consultation) -> None:
+        tailor, per_fit = self._tailor, self._per_fit
+        self.origins = self.shortlist(said)
+        if not self.origins:
+            raise InputError("Your rules leave no recipe to try. See `featwise rules list`.")
+        first = next(iter(self.origins))
+        race.run(
+            "Racing the shortlist", sorted(self.origins, key=tailor.cost) if self.budget else self.origins, [first]
+        )
+        race.require_finishers()
+        self._refine(race, said, tailor, 0.25 * per_fit)
+        self._count_features(race, said, tailor, 0.1 * per_fit)
+        if self._tall:
+            self._grow(race)
 
     def _race(self, rows: int) -> Race:
         for race in self.races:

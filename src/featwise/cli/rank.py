@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from featwise.cli import rank_view
+from featwise.cli import rank_view, terminal
 from featwise.cli.options import Jobs, Json, Seed
 from featwise.cli.reading import File, Reading, read_all
+from featwise.cli.roles import features_named, with_ignored
 from featwise.errors import InputError, listed, warn
 
 if TYPE_CHECKING:
@@ -69,8 +70,8 @@ def rank(
         dataset = read_all(file, reading or Reading(), run=run)
         parted = getattr(dataset, "parted", None)
         whole = parted.sample if parted else labelled(dataset.table, dataset.y, dataset.weights, continuous=True)
-        details = [class_shares(whole, j) for j in whole.table.schema.find(detail).tolist()]
-        data, left_out = _without_identifiers(whole, keep)
+        details = [class_shares(whole, j) for j in whole.table.schema.find(features_named(dataset, detail)).tolist()]
+        data, left_out = _without_identifiers(whole, features_named(dataset, keep))
         parted = None if parted is None or parted.in_memory else replace(parted, sample=data)
         if not method:
             key, reason = default_method(data, in_parts=parted is not None)
@@ -90,11 +91,13 @@ def rank(
             "features": data.table.schema.width,
             "target": dataset.y.name,
         }
-        summary["left_out"] = left_out
+        summary["left_out"] = with_ignored(dataset, left_out)
         features += [{"name": name, "flag": reason, "results": {}} for name, reason in left_out.items()]
         methods = [{"method": v.method, "rows": v.rows, "selected": rank_view.kept_names(data, v)} for v in verdicts]
         rank_view.show_json({"data": summary, "methods": methods, "features": features, "details": details})
         return
+    if dataset.ignored:
+        terminal.note("Left out: " + listed(f"{name} (ignored)" for name in dataset.ignored))
     rank_view.show(data, verdicts, features, left_out)
     for shares in details:
         rank_view.show_shares(shares, count)
@@ -113,13 +116,13 @@ def _runner(file: str, scheduler: str | None, jobs: int | None) -> Iterator["Run
         yield partial(in_threads, n_jobs=jobs)
     else:
         from featwise.table.dask_frames import on_dask
-        from featwise.trials.workers import connected
+        from featwise.trials.cluster import connected
 
-        with connected(scheduler) as client:
+        with connected(scheduler) as cluster:
             from distributed import KilledWorker
 
             try:
-                yield partial(on_dask, scheduler=client)
+                yield partial(on_dask, scheduler=cluster.get)
             except KilledWorker as error:
                 raise InputError("A file ended every worker that read it. Give the workers more memory.") from error
 

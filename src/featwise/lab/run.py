@@ -1,6 +1,7 @@
 """Trying recipes on tables, and recording each result as a fact."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from warnings import catch_warnings
@@ -17,6 +18,7 @@ from featwise.knowledge.store import Store
 from featwise.measures.profile import REVISION, measure
 from featwise.recipes.recipe import Recipe
 from featwise.table import Labelled
+from featwise.trials.cluster import ClusterLost
 from featwise.trials.race import Progress
 from featwise.trials.trial import Bench, Trial
 from featwise.trials.workers import Workers
@@ -59,6 +61,7 @@ class Lab:
 
     def run(self, subjects: Iterable[Subject]) -> Tally:
         tally, profiled = Tally(), {table.fingerprint for table in self.store.tables() if table.revision == REVISION}
+        lacking: set[str] = set()
         for subject in subjects:
             try:
                 data = self._sample(subject.data)
@@ -71,7 +74,14 @@ class Lab:
                     measures = measure(data, self.seed, local=True).measures
                     about = subject.name, subject.family, subject.synthetic, signature(data), subject.credit
                     self.store.add_table(Profiled(key, *about, measures, REVISION))
-                self._try_recipes(subject.name, key, data, tally)
+                try:
+                    errors = self._try_recipes(subject.name, key, data, tally)
+                except ClusterLost as error:
+                    kept = f" The {tally.recorded:,} results so far are recorded, and a rerun does only the rest."
+                    raise ClusterLost(f"{error}{kept if tally.recorded else ''}") from error
+            for message in sorted(errors - lacking):
+                warn(f"Some recipes were skipped. {message}")
+            lacking |= errors
         return tally
 
     def _sample(self, data: Labelled) -> Labelled:
@@ -79,7 +89,8 @@ class Lab:
         data = screen(data).data
         return Labelled(data.table, data.y, data.classes, groups=groups_with_copies(data)[0])
 
-    def _try_recipes(self, name: str, key: str, data: Labelled, tally: Tally) -> None:
+    def _try_recipes(self, name: str, key: str, data: Labelled, tally: Tally) -> set[str]:
+        """Record the facts that are missing. Return the errors about missing libraries, which are no facts."""
         protocol = f"{self.n_folds}-fold"
         known = {
             (f.recipe, f.revisions) for f in self.store.facts(key) if (f.protocol, f.seed) == (protocol, self.seed)
@@ -88,18 +99,23 @@ class Lab:
         tally.known += len(set(self.recipes)) - len(recipes)
         bench = Bench(data, stratified_folds(data, self.n_folds, self.seed), self.seed)
         folds = range(len(bench.folds))
-        results = self.workers.run(bench, [(fold, recipe) for recipe in recipes for fold in folds])
-        for done, recipe in enumerate(recipes, 1):
-            trials = list(islice(results, len(folds)))
-            error = next((trial.error for trial in trials if trial.error), None)
-            outcomes, by_fold = ({}, ()) if error else _outcomes(bench, trials)
-            self.store.add_facts(
-                [Fact(key, str(recipe), protocol, self.seed, recipe.revisions, outcomes, by_fold, error)]
-            )
-            tally.recorded += 1
-            tally.failed += error is not None
-            if self.progress:
-                self.progress(name, done, len(recipes))
+        lacking: set[str] = set()
+        with closing(self.workers.run(bench, [(fold, recipe) for recipe in recipes for fold in folds])) as results:
+            for done, recipe in enumerate(recipes, 1):
+                trials = list(islice(results, len(folds)))
+                error = next((trial.error for trial in trials if trial.error), None)
+                if unloaded := {str(trial.error) for trial in trials if trial.lacks_library}:
+                    lacking |= unloaded
+                else:
+                    outcomes, by_fold = ({}, ()) if error else _outcomes(bench, trials)
+                    self.store.add_facts(
+                        [Fact(key, str(recipe), protocol, self.seed, recipe.revisions, outcomes, by_fold, error)]
+                    )
+                    tally.recorded += 1
+                    tally.failed += error is not None
+                if self.progress:
+                    self.progress(name, done, len(recipes))
+        return lacking
 
 
 def _outcomes(bench: Bench, trials: list[Trial]) -> tuple[dict[str, float], tuple[float, ...]]:

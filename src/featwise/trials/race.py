@@ -5,12 +5,11 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any, cast
 
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.errors import InputError
+from featwise.errors import InputError, warn
 from featwise.evaluation.bootstrap import Bootstrap, Draws, Estimate
 from featwise.evaluation.calibration import fit_calibration
 from featwise.evaluation.metrics import Metric
@@ -18,6 +17,7 @@ from featwise.model.operations.scores import Calibrate
 from featwise.recipes.recipe import Recipe
 from featwise.recipes.sizing import cost, working_width
 from featwise.table import Schema, Table
+from featwise.trials.cluster import ClusterLost
 from featwise.trials.trial import Bench, Trial, combined, members_of
 from featwise.trials.workers import Workers
 
@@ -32,10 +32,12 @@ _SURE = 0.95
 
 @dataclass
 class Clock:
-    """Whether a run must end now, and why: it is past its ``deadline``, or was interrupted."""
+    """Whether a run must end now, and why: it is past its ``deadline``, was interrupted, or lost its cluster."""
 
     deadline: float = np.inf
     stopped: str | None = None
+    has_results: bool = False
+    """Whether any race of the run has a result, which the loss of a cluster must not discard."""
 
     def is_up(self) -> bool:
         if self.stopped is None and time.monotonic() > self.deadline:
@@ -57,6 +59,8 @@ class Race:
         self.bench, self.data, self.metric = bench, bench.data, metric
         self.trials: dict[Recipe, list[Trial]] = {}
         self.failed: dict[Recipe, str] = {}
+        self.lacking: set[str] = set()
+        """The errors among those of ``failed`` that are about a missing library."""
         self.dropped: set[Recipe] = set()
         self.n_folds = len(bench.folds)
         """How many folds make a finisher: all, unless the race was cut short before anyone had them."""
@@ -89,8 +93,14 @@ class Race:
         for first in range(0, self.n_folds, 2):  # Two folds at a time keep two threads off the same shared step.
             end = min(first + 2, self.n_folds)
             tasks = [(f, r) for r in running for f in range(max(first, len(self.trials.setdefault(r, []))), end)]
-            with warnings.catch_warnings(action="ignore"):
+            try:
                 self._collect(stage, tasks, done, total)
+            except ClusterLost as error:
+                if not self.clock.has_results:
+                    raise
+                warn(f"{error} The results come from the trials that had finished.")
+                self.clock.stopped, self._workers = "cluster", Workers(self._workers.n_jobs)
+                self._collect(stage, tasks, done, total)  # A later race that has no trial yet gets its one here.
             if self.clock.stopped:
                 self.settle()
                 return
@@ -102,12 +112,16 @@ class Race:
     def _collect(self, stage: str, tasks: list[tuple[int, Recipe]], done: int, total: int) -> None:
         if self._out_of_time():
             return
-        with closing(cast(Any, self._workers.run(self.bench, tasks))) as results:
-            for count, ((_, recipe), trial) in enumerate(zip(tasks, results, strict=True), 1):
+        results = self._workers.run(self.bench, tasks, self.clock.deadline, self._out_of_time)
+        with warnings.catch_warnings(action="ignore"), closing(results):
+            for count, ((_, recipe), trial) in enumerate(zip(tasks, results, strict=False), 1):
                 if trial.error:
                     self.failed[recipe] = trial.error
+                    if trial.lacks_library:
+                        self.lacking.add(trial.error)
                 elif recipe not in self.failed:
                     self.trials[recipe].append(trial)
+                    self.clock.has_results = True
                 if self._progress:
                     self._progress(stage, done + count, total)
                 if self._out_of_time():
@@ -125,7 +139,7 @@ class Race:
         """After a cut that left no finishers, compare on as many folds as half of the remaining recipes have."""
         if not self.finishers:
             counts = sorted(len(trials) for r, trials in self.trials.items() if trials and r not in self.failed)
-            self.n_folds = counts[len(counts) // 2]
+            self.n_folds = counts[len(counts) // 2] if counts else self.n_folds
 
     def _is_losing(self, recipe: Recipe, n_folds: int) -> bool:
         if n_folds == self.n_folds or self.cost(recipe) < _CHEAP_SECONDS:

@@ -160,6 +160,8 @@ class Grid(Source):
 
     def _is_total(self, row: Row, block: TextBlock, above: Row) -> bool:
         """Tell a row of numbers under one word such as Total, unless that word is a category of its column."""
+        if not any(map(_TOTAL.fullmatch, row)) and not any(map(_SUMMARY.fullmatch, row)):
+            return False
         words = [j for j, cell in enumerate(row) if not is_missing(cell) and not is_value(cell)]
         if len(words) != 1:
             return False

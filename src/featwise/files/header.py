@@ -8,12 +8,14 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.files.layout import WRAPPING, Row, bare, examined, is_value, same_row
 from featwise.files.numbers import is_missing
@@ -134,15 +136,12 @@ class Repeats:
     def _names_in(self, block: TextBlock) -> list[int]:
         """Return the rows of column names, unless the names are also the columns' values, as A and B may be."""
         names = self._header[0]
-        first = next((j for j, name in enumerate(names) if name and not is_value(name)), None)
-        if first is None or len(names) < 2:
+        if not self._ends:
             return []
-        last = max(j for j, name in enumerate(names) if name)
-        known = _plain(pa.array(names, pa.string()))
-        starts = mask(pc.is_in(_plain(block.cells(np.array([first]))), known))
+        starts = self._holds_name(block, self._ends[0])
         if not starts.any():
             return []
-        ends = mask(pc.is_in(_plain(block.cells(np.array([last]))), known))
+        ends = self._holds_name(block, self._ends[1])
         found: list[int] = np.flatnonzero(starts & ends).tolist()
         if min(starts.sum(), ends.sum()) > len(found):
             return []
@@ -157,10 +156,27 @@ class Repeats:
                 )
         return found
 
+    @cached_property
+    def _ends(self) -> tuple[int, int] | None:
+        """The first column whose name is a word, and the last with a name. Only these are searched."""
+        names = self._header[0]
+        first = next((j for j, name in enumerate(names) if name and not is_value(name)), None)
+        if first is None or len(names) < 2:
+            return None
+        return first, next(j for j in reversed(range(len(names))) if names[j])
+
+    @cached_property
+    def _names(self) -> Cells:
+        names = self._header[0]
+        return _plain(pa.array([names[j] for j in (*examined(len(names)), *(self._ends or ()))], pa.string()))
+
+    def _holds_name(self, block: TextBlock, j: int) -> Array:
+        return mask(pc.is_in(_plain(block.cells(np.array([j]))), self._names))
+
 
 def _words(row: Row) -> list[str]:
     return sorted(filter(None, map(bare, row)))
 
 
 def _plain(cells: Cells) -> Cells:
-    return pc.utf8_lower(pc.utf8_trim(cells, WRAPPING))
+    return pc.utf8_lower(pc.ascii_trim(cells, WRAPPING))

@@ -15,7 +15,7 @@ from featwise.files.spelling import fold
 
 Row = list[str]
 
-WRAPPING = " \t\xa0\ufeff\"'#"
+WRAPPING = " \t\"'#"
 """What may stand around a name where a header is repeated."""
 
 _COLUMNS_EXAMINED = 60

@@ -50,7 +50,7 @@ class Boosting(SplittingClassifier):
         return replace(encoding, fill=np.where(encoding.levels == NUMBER, medians[encoding.origins], 0))
 
     def _fit_numbers(self, matrix: Matrix, y: Array, weights: Array) -> None:
-        import lightgbm
+        from featwise.methods.classify.openmp import lightgbm
 
         check_number("n_rounds", self.n_rounds, 1, whole=True)
         check_number("n_leaves", self.n_leaves, 2, 4096, whole=True)

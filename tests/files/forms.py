@@ -78,7 +78,7 @@ FORMS = {
     "thousands spaces": (_with(";", income=lambda v: _german(v).replace(".", "\u202f"), rate=_comma), "decimal"),
     "dollars": (_with(income="${:,.2f}".format), ""),
     "euros": (_with(";", income=lambda v: _german(v) + " €", rate=_comma).encode("cp1252"), "cp1252"),
-    "percent": (_with(visits="{}%".format), "Percent"),
+    "percent": (_with(rate="{:.1%}".format), "Percent"),
     "day first": (_with(joined="{:%d/%m/%Y}".format), "day first"),
     "month first": (_with(joined=lambda day: f"{day.month}/{day.day}/{day:%y}"), "month first"),
     "dotted dates": (_with(joined="{:%d.%m.%Y}".format), "day first"),

@@ -21,7 +21,7 @@ from featwise.model.file import save
 from featwise.table import as_table, labelled
 from tests.support import base_table
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:New categories")
 
 
 def corner(n=1000, p=5, seed=0):

@@ -124,7 +124,7 @@ class Advice:
     best_single : the best recipe that is not a vote
     feature_counts : one selector and classifier at rising numbers of features
     stability : for each column that the winner uses, the share of the folds in which it was used too
-    stopped : ``"budget"`` or ``"interrupt"`` if the search was cut short; only then may two runs differ
+    stopped : ``"budget"``, ``"interrupt"`` or ``"cluster"`` if the search was cut short; only then may runs differ
     evidence : arrays for plots, which are not part of the JSON
     """
 

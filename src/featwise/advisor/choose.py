@@ -10,10 +10,10 @@ import numpy as np
 from featwise.advisor.closeness import Closeness
 from featwise.advisor.wishes import Wishes
 from featwise.arrays import Array
+from featwise.cells.spelling import spell
 from featwise.evaluation.bootstrap import Estimate
 from featwise.methods.classify.combine import mean_of
 from featwise.recipes.recipe import Recipe, make_step
-from featwise.table.cells import spell
 from featwise.trials.race import Race
 from featwise.trials.trial import changes_of
 

@@ -35,7 +35,7 @@ class Combining:
 
 def read_combined(file: str, reading: Reading, combining: Combining, *, labels: bool) -> "Dataset":
     """Read all the rows of a file and of those combined with it. Flags about columns speak of the combined table."""
-    from featwise.files.spelling import FORMULA_START
+    from featwise.cells.spelling import FORMULA_START
     from featwise.files.write import write_table
 
     if bool(combining.join) != bool(combining.on):
@@ -65,15 +65,16 @@ def _combined(file: str, reading: Reading, combining: Combining) -> tuple[Any, l
     typed, written = _renamed(typed, combining.rename), _renamed(written, combining.rename)
     _reconcile_dates(typed, written)
     last, n = typed[0].iloc[:, -1], 1 + len(combining.stack)
+    keys = [name for given in combining.on for name in _named(given, list(typed[0].columns))]
     plan = stacking(typed[:n])
     parts = plan.aligned(typed[:n])
     cells = plan.gather(written[:n])
     if combining.join:
         sides = [plan.gather(typed[:n]), *typed[n:]]
-        plan = joining(sides, combining.on, combining.how)
+        plan = joining(sides, keys, combining.how)
         parts += plan.aligned(sides)[1:]
         cells = plan.gather([cells, *written[n:]], sides)
-    if reading.target is None and looks_like_classes(last) and last.name not in combining.on:
+    if reading.target is None and looks_like_classes(last) and last.name not in keys:
         cells[last.name] = cells.pop(last.name)  # The likely target stays last, where commands look for it.
     others = {name for part in parts for name, dtype in part.dtypes.items() if dtype != "category"}
     return cells, [name for name in cells.columns if name not in others]
@@ -113,7 +114,19 @@ def _renamed(frames: Sequence[Any], renames: Sequence[str]) -> tuple[Any, ...]:
 
     if bad := [pair for pair in renames if not all(pair.partition("="))]:
         raise InputError(f"--rename takes OLD=NEW, not {bad[0]!r}.")
-    return tuple(renamed(frames, dict(pair.split("=", 1) for pair in renames)))
+    names = list(dict.fromkeys(name for frame in frames for name in frame.columns))
+    pairs = (pair.split("=", 1) for pair in renames)
+    return tuple(renamed(frames, {name: new for old, new in pairs for name in _named(old, names)}))
+
+
+def _named(given: str, names: list[str]) -> list[str]:
+    """Return the columns for which ``given`` stands. An unknown name is left for the join to match or to refuse."""
+    from featwise.files.columns import find_columns
+
+    try:
+        return [names[j] for j in find_columns([given], names).tolist()]
+    except InputError:
+        return [given]
 
 
 def _except(names: list[str], said: Sequence[str], columns: list[str]) -> list[str]:

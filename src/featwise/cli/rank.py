@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from featwise.atomic import located
 from featwise.cli import rank_view, terminal
 from featwise.cli.options import Jobs, Json, Seed
 from featwise.cli.reading import File, Reading, read_all
@@ -106,7 +106,7 @@ def rank(
 @contextmanager
 def _runner(file: str, scheduler: str | None, jobs: int | None) -> Iterator["Runner | None"]:
     """Yield what reads a folder's files: this process's threads, or a Dask cluster."""
-    if not Path(file).is_dir():
+    if not located(file).is_dir():
         if scheduler is not None:
             warn("--scheduler serves a folder of Parquet files. One file is ranked here.")
         yield None

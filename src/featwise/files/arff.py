@@ -9,11 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from featwise.arrays import Array
+from featwise.cells.arrow import Cells
+from featwise.cells.numbers import parse_numbers
+from featwise.cells.source import Block, Kind, Source
+from featwise.cells.spelling import Matcher
 from featwise.errors import InputError, listed, warn
 from featwise.files.limits import check_cell, check_columns
-from featwise.files.numbers import parse_numbers
-from featwise.files.source import Block, Cells, Kind, Source, TextBlock, column_names
-from featwise.files.spelling import Matcher
+from featwise.files.source import TextBlock, column_names
 from featwise.files.text import PIECE_LENGTH, TextFile, pieces
 
 Line = tuple[int, list[str]]

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.cells.spelling import Matcher
 from featwise.errors import InputError, listed, unknown
-from featwise.files.spelling import Matcher
 
 
 def find_column(given: str, names: Sequence[str], what: str = "column") -> int:

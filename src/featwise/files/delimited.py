@@ -13,13 +13,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from featwise.cells.arrow import Cells, mask
+from featwise.cells.spelling import fold
 from featwise.errors import InputError, warn
 from featwise.files.c45 import as_csv
 from featwise.files.grid import Grid
 from featwise.files.limits import MAX_CELL_LENGTH, check_cell, check_columns
 from featwise.files.options import Dialect
-from featwise.files.source import Cells, Expected, TextBlock, mask
-from featwise.files.spelling import fold
+from featwise.files.source import Expected, TextBlock
 from featwise.files.text import TextFile, next_line, pieces
 
 # On a tie the earlier one wins: commas and spaces are the likelier to stand inside cells.

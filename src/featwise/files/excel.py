@@ -11,16 +11,16 @@ from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from featwise.cells.numbers import spell_number
+from featwise.cells.spelling import fold
 from featwise.errors import InputError, listed, warn
 from featwise.files.columns import find_column
 from featwise.files.grid import Grid
 from featwise.files.limits import MAX_SHEET_CELLS, check_unpacked
 from featwise.files.options import Dialect
 from featwise.files.source import Expected, TextBlock
-from featwise.files.spelling import fold
 
 _BLOCK_CELLS = 500_000
-_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 def open_sheet(path: Path, dialect: Dialect, expected: Expected) -> Grid:
@@ -68,10 +68,7 @@ def _blocks(sheet: Any) -> Iterator[TextBlock]:
 
 
 def _text(cell: Any) -> str:
-    if isinstance(cell, float):
-        text = repr(cell).removesuffix(".0")
-        return text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text  # A stored number is never in doubt.
-    return _text(cell.total_seconds()) if isinstance(cell, datetime.timedelta) else str(cell)
+    return spell_number(cell.total_seconds() if isinstance(cell, datetime.timedelta) else cell)
 
 
 def _check_archive(path: Path) -> None:

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from featwise.arrays import Array
+from featwise.atomic import located
 from featwise.errors import InputError, listed, warn
 from featwise.files.columns import find_column
 from featwise.files.options import Options
@@ -24,7 +25,6 @@ from featwise.files.read import Dataset, read_dataset
 from featwise.files.reread import reread
 from featwise.kernels.threads import imap
 from featwise.table import Schema, Table, conform
-from featwise.table.build import without_infinity
 from featwise.table.parts import Parted, Parts, Runner, added
 from featwise.table.sampling import describe, draw
 
@@ -48,7 +48,7 @@ def read_folder(path: str, options: Options, run: Runner | None = None) -> Folde
 
     A caller that gives ``run`` goes on to use all the rows, and says itself what comes from the sample.
     """
-    root = Path(path).resolve()
+    root = located(path)
     files = parquet_files(root)
     if not files:
         raise InputError(f"{path} is a folder with no Parquet files. Give the name of a file, or of a folder of them.")
@@ -99,7 +99,7 @@ class _Files:
             if not pq.read_metadata(part).num_rows:
                 return
             for table, _ in reread(part, schema, used[~keyed], self.options, Origin(), ()):
-                yield without_infinity(self._with_keys(part, table, wanted, keyed) if keyed.any() else table)
+                yield self._with_keys(part, table, wanted, keyed) if keyed.any() else table
 
     def _with_keys(self, part: Path, table: Table, wanted: Schema, keyed: Array) -> Table:
         row = conform(pd.DataFrame([partition_keys(self.root, part)]), wanted, "the folder", np.flatnonzero(keyed))

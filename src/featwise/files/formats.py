@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, get_args, get_origin, get_type_hints
 
+from featwise.cells.source import Source
 from featwise.errors import InputError, unknown, warn
 from featwise.files.c45 import looks_like_c45
 from featwise.files.options import Dialect
 from featwise.files.signatures import refuse_other_formats
-from featwise.files.source import Expected, Source
+from featwise.files.source import Expected
 from featwise.files.text import TextFile
 from featwise.files.unpack import first_bytes, plain_file
 
@@ -88,3 +89,5 @@ def _check_choices(dialect: Dialect) -> None:
             raise unknown(name, getattr(dialect, name), choices)
     if dialect.skip is not None and dialect.skip < 0:
         raise InputError(f"--skip counts rows, so it cannot be {dialect.skip}.")
+    if dialect.last_year is not None and dialect.last_year not in range(1800, 2200):
+        raise InputError(f"--last-year takes a year with four digits, such as 2030, not {dialect.last_year!r}.")

@@ -7,14 +7,17 @@ import numpy as np
 import pyarrow.compute as pc
 
 from featwise.arrays import Array
+from featwise.cells.arrow import mask
+from featwise.cells.numbers import is_missing
+from featwise.cells.source import Source
+from featwise.cells.spelling import clean, fold
 from featwise.errors import InputError, warn
 from featwise.files.header import Repeats, extra_rows
 from featwise.files.layout import Row, filled, find_layout, is_value
 from featwise.files.limits import check_columns
-from featwise.files.numbers import is_missing
 from featwise.files.options import Dialect
-from featwise.files.source import Expected, Source, TextBlock, column_names, mask, unnamed
-from featwise.files.spelling import clean, fold
+from featwise.files.source import Expected, TextBlock, column_names
+from featwise.table.schema import unnamed
 
 _HEAD_ROWS = 200
 _HEAD_CELLS = 100_000

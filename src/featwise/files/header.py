@@ -16,10 +16,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from featwise.arrays import Array
+from featwise.cells.arrow import Cells, mask
+from featwise.cells.numbers import is_missing
 from featwise.errors import InputError
 from featwise.files.layout import WRAPPING, Row, bare, examined, is_value, same_row
-from featwise.files.numbers import is_missing
-from featwise.files.source import Cells, Expected, TextBlock, mask
+from featwise.files.source import Expected, TextBlock
 
 _MOST_EXTRA_ROWS = 3
 _SAMPLE_CELLS = 20

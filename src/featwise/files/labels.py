@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 
 from featwise.arrays import Array
+from featwise.cells.categories import Coded
+from featwise.cells.numbers import looks_like_code, parse_numbers
 from featwise.errors import InputError, listed, warn
-from featwise.files.categories import Coded
-from featwise.files.numbers import looks_like_code, parse_numbers
 from featwise.files.options import Options
 
 _MOST_SPELLED_NUMBERS = 20

@@ -8,10 +8,10 @@ from itertools import islice, pairwise, zip_longest
 
 import numpy as np
 
-from featwise.files.dates import looks_like_date
-from featwise.files.numbers import is_missing, number
+from featwise.cells.dates import looks_like_date
+from featwise.cells.numbers import is_missing, is_number, number
+from featwise.cells.spelling import fold
 from featwise.files.source import Expected
-from featwise.files.spelling import fold
 
 Row = list[str]
 
@@ -57,7 +57,7 @@ def find_layout(rows: list[Row], header: bool | None, at_top: bool, expected: Ex
 
 
 def is_value(cell: str) -> bool:
-    return number(cell) is not None or looks_like_date(cell)
+    return is_number(cell) or looks_like_date(cell)
 
 
 def filled(row: Row) -> int:

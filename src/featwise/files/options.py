@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from featwise.cells.conventions import Conventions
+
 Format = Literal["csv", "excel", "parquet", "arff", "c45", "svmlight"]
 
 
 @dataclass(kw_only=True)
-class Dialect:
+class Dialect(Conventions):
     """How a file is written. Whatever is left unsaid is found from its content."""
 
     format: Format | None = None
@@ -27,14 +29,6 @@ class Dialect:
     """Number of rows above the table."""
     all_rows: bool = False
     """Keep rows that look like units, totals or footnotes."""
-    decimal: Literal["point", "comma"] | None = None
-    """Decimal mark, which decides what 1,234 and 1.234 mean."""
-    date_order: Literal["dmy", "mdy"] | None = None
-    """Whether 01/02/2024 has the day or the month first."""
-    missing: Sequence[str] = field(default_factory=list)
-    """A further spelling of a missing cell, such as NA among labels or --missing=-999. May be repeated."""
-    exact: bool = False
-    """Keep categories apart that differ only in letter case."""
 
 
 @dataclass(kw_only=True)

@@ -13,9 +13,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from featwise.arrays import Array
+from featwise.cells.arrow import Cells, side_by_side
+from featwise.cells.source import Block, Kind, Source
+from featwise.cells.typed import kind_of_arrow
 from featwise.errors import InputError, listed, warn
 from featwise.files.limits import check_cell, check_columns, check_memory
-from featwise.files.source import Block, Cells, Kind, Source, column_names, side_by_side
+from featwise.files.source import column_names
 
 _BATCH_CELLS = 1 << 20
 _BATCH_COLUMNS = 1000
@@ -42,7 +45,7 @@ class Parquet(Source):
             raise InputError("The Parquet file has no columns of numbers, text or dates.")
         self._fields = [given[j] for j in order]
         super().__init__(column_names(self._fields))
-        described = {kind: (_kind(kind), _is_single(kind)) for kind in set(types)}
+        described = {kind: (kind_of_arrow(kind), _is_single(kind)) for kind in set(types)}
         self.kinds[:], single = np.array([described[types[j]] for j in order]).T
         self.kinds[[name in categorical for name in self._fields]] = Kind.CATEGORICAL
         self._single = single.astype(bool)
@@ -103,15 +106,6 @@ def _pandas_columns(schema: Any) -> tuple[list[Any], set[str]]:
     metadata = schema.pandas_metadata or {}
     categorical = (column for column in metadata.get("columns", []) if column.get("pandas_type") == "categorical")
     return metadata.get("index_columns", []), {column.get("field_name") for column in categorical}
-
-
-def _kind(kind: Any) -> Kind:
-    types = pa.types
-    if any(test(kind) for test in (types.is_floating, types.is_integer, types.is_decimal, types.is_duration)):
-        return Kind.NUMERIC
-    if types.is_timestamp(kind) or types.is_date(kind):
-        return Kind.DATE
-    return Kind.CATEGORICAL if types.is_dictionary(kind) or types.is_boolean(kind) else Kind.STRING
 
 
 def _is_single(kind: Any) -> bool:

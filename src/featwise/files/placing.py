@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.cells.source import Source
 from featwise.errors import InputError, listed, warn
-from featwise.files.source import Source
-from featwise.files.spelling import Matcher
 from featwise.files.svmlight import Svmlight
 from featwise.table import Schema
+from featwise.table.matching import by_name
 
 
 @dataclass(frozen=True)
@@ -21,24 +21,16 @@ class Origin:
 
     columns: tuple[str, ...] = ()
     target: str | None = None
-    missing: tuple[str, ...] = ()
-    exact: bool = False
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "columns": list(self.columns),
-            "target": self.target,
-            "missing": list(self.missing),
-            "exact": self.exact,
-        }
+        return {"columns": list(self.columns), "target": self.target}
 
     @classmethod
     def from_json(cls, saved: Any) -> "Origin":
         if saved is None:
             return cls()
         try:
-            columns, missing = (tuple(map(str, saved[key])) for key in ("columns", "missing"))
-            return cls(columns, saved["target"], missing, bool(saved["exact"]))
+            return cls(tuple(map(str, saved["columns"])), saved["target"])
         except (KeyError, TypeError) as error:
             raise InputError("The model is inconsistent: its record of the training file is damaged.") from error
 
@@ -53,15 +45,18 @@ def arrangements(schema: Schema, origin: Origin) -> dict[int, Sequence[str | Non
     return {len(names): names for names in options}
 
 
-def place(source: Source, schema: Schema, wanted: Sequence[str], origin: Origin) -> Array:
-    """Return the file's position of each wanted column: by name if both sides have names, and else by position."""
+def place(source: Source, schema: Schema, used: Array, origin: Origin) -> Array:
+    """Return the file's position of each ``used`` column: by name if both sides have names, and else by position."""
+    wanted = schema.take(used).names
     if isinstance(source, Svmlight):
         return _by_index(source, schema, wanted)
     width, options = len(source.names), arrangements(schema, origin)
     numbers = _numbered(schema.names, "column_")
     nameless = schema.given_names is None or bool(numbers)
     if source.named:
-        found = _by_name(source.names, wanted, origin.columns or schema.names)
+        if schema.labels and (found := by_name(source.names, schema.labels, schema.labels)[used]).min() >= 0:
+            return np.asarray(found)
+        found = by_name(source.names, wanted, origin.columns or schema.names)
         absent = [name for name, j in zip(wanted, found.tolist(), strict=True) if j < 0]
         if not absent:
             return found
@@ -72,7 +67,7 @@ def place(source: Source, schema: Schema, wanted: Sequence[str], origin: Origin)
             )
     elif width not in options:
         if numbers and not origin.columns and width >= max(numbers):
-            return _by_name(source.names, wanted, ())
+            return by_name(source.names, wanted, ())
         raise InputError(
             f"The file has no header and {width:,} columns, but the model expects "
             f"{' or '.join(f'{count:,}' for count in sorted(options))}. Add a row of column names."
@@ -81,16 +76,6 @@ def place(source: Source, schema: Schema, wanted: Sequence[str], origin: Origin)
         warn(f"Columns are matched by position, in the order of training: {listed(filter(None, options[width]), 4)}.")
     positions = {name: j for j, name in enumerate(options[width])}
     return np.array([positions[name] for name in wanted], np.intp)
-
-
-def _by_name(names: Sequence[str], wanted: Sequence[str], trained: Sequence[str]) -> Array:
-    """Return positions, or -1. A name may differ in case or spacing, unless it is another column of the training."""
-    positions: dict[str | None, int] = {name: j for j, name in enumerate(names)}
-    if all(name in positions for name in wanted):
-        return np.array([positions[name] for name in wanted], np.intp)
-    others = set(trained)
-    matcher = Matcher(name for name in names if name not in others)
-    return np.array([positions.get(name if name in positions else matcher.loosely(name), -1) for name in wanted])
 
 
 def _by_index(source: Svmlight, schema: Schema, wanted: Sequence[str]) -> Array:

@@ -2,13 +2,14 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from featwise.arrays import Array
+from featwise.atomic import located
+from featwise.cells.source import Kind, Source
 from featwise.errors import InputError, warn
 from featwise.files.columns import find_column, find_columns
 from featwise.files.formats import open_source
@@ -16,9 +17,9 @@ from featwise.files.infer import build_table, scan
 from featwise.files.labels import read_labels
 from featwise.files.options import Options
 from featwise.files.placing import Origin
-from featwise.files.source import Expected, Kind, Source, as_written
-from featwise.table import Schema, Table, conform
-from featwise.table.frames import to_pandas
+from featwise.files.source import Expected, as_written
+from featwise.table import Table
+from featwise.table.frames import attach_reading, to_pandas
 
 if TYPE_CHECKING:
     from featwise.table.parts import Runner
@@ -68,7 +69,7 @@ def read_table(path: str | os.PathLike[str], target: str | int | None = None, **
     **options
         The command line's flags: ``ignore``, ``numeric``, ``categorical``, ``text``, ``date``, ``missing``,
         ``format``, ``sheet``, ``encoding``, ``separator``, ``quote``, ``header``, ``skip``, ``all_rows``,
-        ``decimal``, ``date_order`` and ``exact``.
+        ``decimal``, ``date_order``, ``last_year`` and ``exact``.
 
     Examples
     --------
@@ -88,6 +89,7 @@ def read_table(path: str | os.PathLike[str], target: str | int | None = None, **
         options["sheet"] = str(options["sheet"])
     data = read_labelled(path, Options(target=None if target is None else str(target), **options))
     X = to_pandas(data.table)
+    attach_reading(X, data.table.schema.reading)
     if data.weights is not None:
         X.attrs["weights"] = tuple(data.weights.tolist())
     return X, data.y
@@ -95,7 +97,7 @@ def read_table(path: str | os.PathLike[str], target: str | int | None = None, **
 
 def read_labelled(path: str | os.PathLike[str], options: Options, run: "Runner | None" = None) -> Dataset:
     """Read the labelled rows of a file, or a sample of those of a folder of Parquet files, which ``run`` reads."""
-    if not (path and Path(path).is_dir()):
+    if not (path and located(path).is_dir()):
         return read_dataset(path, options)
     from featwise.files.folder import read_folder
 
@@ -119,7 +121,7 @@ def read_dataset(
             raise InputError(f"The table has no column of features. {advice}")
         kinds = _kinds(source, options)
         as_text = bool(target) and kinds[target[0]] in (Kind.CATEGORICAL, Kind.TEXT)
-        kinds[target] = Kind.STRING
+        kinds[target] = Kind.TEXT
         found = scan(source, np.sort(np.r_[features, target].astype(np.intp)), kinds, options)
         written = _written(source) if whole and not source.sparse else None
     y, keep = None, np.ones(found.rows, bool)
@@ -129,16 +131,10 @@ def read_dataset(
             warn(f"Left out {np.count_nonzero(~keep):,} of {len(keep):,} rows, which have no label in {y.name}.")
             y = y[keep].reset_index(drop=True)
         y = y.astype(np.int64) if y.dtype == "Int64" and not y.hasnans else y
-    table = _finite(build_table(found, source, features, kinds, keep, options))
+    table = build_table(found, source, features, kinds, keep, options)
     weights = None if found.weights is None else found.weights[keep]
-    origin = Origin(source.names, None if y is None else y.name, tuple(options.missing), options.exact)
+    origin = Origin(source.names, None if y is None else y.name)
     return Dataset(table, y, weights, tuple(source.names[j] for j in ignored), origin, written)
-
-
-def _finite(table: Table) -> Table:
-    """Pass the values through the usual way in, which makes infinite cells missing and says so."""
-    plain = Schema(table.schema.width, table.schema.given_names)
-    return Table(conform(table.values, plain, "the file").values, table.schema)
 
 
 def _written(source: Source) -> Any:

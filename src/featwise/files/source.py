@@ -1,33 +1,20 @@
-"""What every format's reader gives: named columns, and their cells in blocks of rows."""
+"""What the readers of files share: what the caller expects, rows of text, and the names of columns."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from featwise.arrays import Array, Matrix
+from featwise.arrays import Array
+from featwise.cells.arrow import Cells
+from featwise.cells.source import Block
 from featwise.errors import listed, warn
-from featwise.table.schema import distinct
+from featwise.table.schema import distinct, unnamed
 
 NO_ROWS = "The file has column names but no rows."
-
-Cells: TypeAlias = Any
-"""An Arrow array of text, null where the file has no cell. Several columns are laid out row after row, so that one
-call serves them all, however many they are."""
-
-
-class Kind(IntEnum):
-    UNKNOWN = 0
-    NUMERIC = 1
-    CATEGORICAL = 2
-    TEXT = 3
-    DATE = 4
-    STRING = 5
-    """Not numbers, but any of the other kinds."""
 
 
 @dataclass(frozen=True)
@@ -39,26 +26,6 @@ class Expected:
     levels: Collection[str] = ()
     every_row: bool = False
     """Whether each row is owed an answer. Then a row of empty cells counts, and so does any row that is in doubt."""
-
-
-class Block:
-    """Some rows of a file."""
-
-    weights: Array | None = None
-
-    def __len__(self) -> int:
-        raise NotImplementedError
-
-    def cells(self, columns: Array) -> Cells:
-        raise NotImplementedError
-
-    def numbers(self, columns: Array) -> Matrix:
-        """Return columns that the file stores as numbers."""
-        raise NotImplementedError
-
-    def untouched(self, columns: Array) -> list[Any]:
-        """Return a pandas array for each column, to be written out again as it came in."""
-        return [pd.array(self.cells(np.array([j])), dtype="str") for j in columns.tolist()]
 
 
 @dataclass
@@ -96,38 +63,6 @@ class TextBlock(Block):
         return TextBlock(pa.concat_arrays([self.values, other.values]), starts, np.r_[self.lengths, other.lengths])
 
 
-class Source:
-    """An open file. Its blocks may be read more than once."""
-
-    named = True
-    """Whether the names come from the file."""
-    sparse = False
-    target = -1
-    """Where the format keeps its labels."""
-    separator: str | None = None
-    rows = 0
-    """A rough count of the rows, if one is known before reading them."""
-
-    def __init__(self, names: tuple[str, ...]) -> None:
-        self.names = names
-        self.kinds = np.full(len(names), Kind.UNKNOWN, np.int8)
-        self.stored = np.zeros(len(names), bool)
-        self.levels: dict[int, tuple[str, ...]] = {}
-        self.date_formats: dict[int, str] = {}
-
-    def blocks(self) -> Iterator[Block]:
-        """Yield all the rows, in whichever blocks are quickest."""
-        raise NotImplementedError
-
-    def batches(self, columns: Array) -> Iterator[Block]:
-        """Yield all the rows in blocks of bounded size, of which only ``columns`` will be asked for."""
-        return self.blocks()
-
-
-def unnamed(position: int) -> str:
-    return f"column_{position + 1}"
-
-
 def column_names(given: Sequence[str]) -> tuple[str, ...]:
     """Return a distinct name for each column, with a note on those that had none."""
     names = distinct([name or unnamed(j) for j, name in enumerate(given)])
@@ -140,15 +75,3 @@ def as_written(block: Block, columns: Array, names: Sequence[str]) -> Any:
     """Return some columns as a pandas frame of the file's own cells."""
     cells = dict(zip((names[j] for j in columns.tolist()), block.untouched(columns), strict=True))
     return pd.DataFrame(cells, index=pd.RangeIndex(len(block)))
-
-
-def side_by_side(columns: Sequence[Cells], rows: int) -> Cells:
-    """Lay out columns of text row after row."""
-    if len(columns) == 1:
-        return columns[0]
-    return pa.concat_arrays(columns).take(np.arange(len(columns) * rows).reshape(len(columns), rows).T.ravel())
-
-
-def mask(flags: Any) -> Array:
-    """Return Arrow's booleans as NumPy's, with null as false."""
-    return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False))

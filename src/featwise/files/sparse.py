@@ -8,8 +8,9 @@ import pyarrow as pa
 from scipy import sparse
 
 from featwise.arrays import Array, Matrix
+from featwise.cells.arrow import Cells, side_by_side
+from featwise.cells.source import Block
 from featwise.errors import InputError
-from featwise.files.source import Block, Cells, side_by_side
 
 _BATCH_ROWS = 2000
 

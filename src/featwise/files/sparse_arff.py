@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from featwise.arrays import Array
+from featwise.cells.numbers import parse_numbers
+from featwise.cells.source import Kind
 from featwise.errors import InputError
 from featwise.files.arff import Arff, Line, take_weights, values_of
-from featwise.files.numbers import parse_numbers
-from featwise.files.source import Kind
 from featwise.files.sparse import SparseBlock
 
 

@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from featwise.arrays import Array
+from featwise.cells.arrow import Cells, mask
+from featwise.cells.source import Block, Kind, Source
 from featwise.errors import InputError
 from featwise.files.limits import MAX_SPARSE_INDEX
-from featwise.files.source import Block, Cells, Kind, Source, mask
 from featwise.files.text import TextFile, pieces
 
 if TYPE_CHECKING:

@@ -59,7 +59,9 @@ def _encoding(path: Path) -> str:
         return "utf_8"
     from charset_normalizer import from_bytes
 
-    match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    # Other encodings are hardly ever valid UTF-8, while UTF-8 with a few signs may look tidier as cp1252.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise InputError("The file is not a table in a known format. If it is text, give its --encoding.")
     return match.encoding

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from featwise.cells.numbers import parse_numbers
 from featwise.errors import listed, warn
-from featwise.files.numbers import parse_numbers
 from featwise.files.read import Dataset
 from featwise.table.frames import to_pandas
 

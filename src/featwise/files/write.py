@@ -13,9 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from featwise.atomic import check_writable, located, replacing
+from featwise.cells.arrow import Cells
+from featwise.cells.spelling import FORMULA_START
 from featwise.errors import InputError
-from featwise.files.source import Cells
-from featwise.files.spelling import FORMULA_START
+from featwise.files.partitions import SUFFIXES
 from featwise.table.schema import distinct
 
 Place = str | os.PathLike[str] | None
@@ -83,7 +84,7 @@ def _sources(given: str) -> list[Path | int]:
 
 
 def _is_part(file: Path) -> bool:
-    return file.suffix.lower() in (".parquet", ".parq", ".pq")
+    return file.suffix.lower() in SUFFIXES
 
 
 def _is_same(output: Path, source: Path | int) -> bool:

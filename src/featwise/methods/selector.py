@@ -14,8 +14,9 @@ from featwise.methods.base import Method, check_number, estimator
 from featwise.model.operation import Operation, mask_of
 from featwise.model.operations.structure import TakeColumns
 from featwise.table import Labelled, Schema, Table
-from featwise.table.build import locate, take_like
+from featwise.table.build import take_like
 from featwise.table.frames import is_dask
+from featwise.table.matching import locate
 
 
 @dataclass(frozen=True)
@@ -87,9 +88,7 @@ class Selector(Method, SelectorMixin):
             return self.operation_.apply(self._conform(X))
         columns = np.flatnonzero(self._get_support_mask())
         if is_dask(X):
-            return X.iloc[
-                :, locate(tuple(map(str, X.columns)), X.shape[1], self.schema_, type(self).__name__, columns).tolist()
-            ]
+            return X.iloc[:, locate(list(X.columns), X.shape[1], self.schema_, type(self).__name__, columns).tolist()]
         return take_like(X, self.schema_, type(self).__name__, columns)
 
     def __sklearn_tags__(self) -> Any:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.cells.reading import Reading
 from featwise.errors import InputError
 from featwise.model import operations
 from featwise.model.model import Model
@@ -35,6 +36,8 @@ def encode_model(model: Model, arrays: list[Array]) -> dict[str, Any]:
             "categories": {str(j): () if j in private else levels for j, levels in schema.categories.items()},
             "text": sorted(schema.text),
             "dates": sorted(schema.dates),
+            "labels": schema.labels,
+            "reading": schema.reading.to_json(),
         },
         **{part: _encode(getattr(model, part), arrays) for part in _PARTS},
     }
@@ -72,12 +75,13 @@ def _unread_text(model: Model) -> set[int]:
 
 def _schema(columns: dict[str, Any]) -> Schema:
     width = _decode(columns["count"], int, [])
-    names = _decode(columns["names"], tuple[str, ...] | None, [])
+    names, labels = (_decode(columns[key], tuple[str, ...] | None, []) for key in ("names", "labels"))
     categories = {int(j): _decode(levels, tuple[str, ...], []) for j, levels in columns["categories"].items()}
     text, dates = (frozenset(_decode(columns[kind], tuple[int, ...], [])) for kind in ("text", "dates"))
-    require(names is None or len(set(names)) == len(names) == width, "the columns' names do not fit their number")
+    for given in (names, labels):
+        require(given is None or len(set(given)) == len(given) == width, "the columns' names do not fit their number")
     require(all(0 <= j < width for j in (*categories, *dates)) and text <= set(categories), "a column is out of range")
-    return Schema(width, names, categories, text, dates)
+    return Schema(width, names, categories, text, dates, labels, Reading.from_json(columns["reading"]))
 
 
 def _encode(value: Any, arrays: list[Array]) -> Any:

@@ -6,20 +6,20 @@ import math
 import os
 import zipfile
 import zlib
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.atomic import replacing
+from featwise.atomic import located, replacing
 from featwise.errors import InputError
 from featwise.model import codec
+from featwise.model.migrations import migrated
 from featwise.model.model import Model
 from featwise.model.operation import require
 
 FORMAT = "featwise-model"
-VERSION = 1
+VERSION = 2
 MAX_UNPACKED_BYTES = 8 * 2**30
 MAX_JSON_BYTES = 256 * 2**20
 _CONTENTS = "model.json"
@@ -46,10 +46,10 @@ def save(model: Model, path: str | os.PathLike[str], check: tuple[Any, Array] | 
 
 def load(path: str | os.PathLike[str]) -> Model:
     """Read a model file. Nothing in it is run, and every part is checked before use."""
-    if not Path(path).is_file():
+    if not located(path).is_file():
         raise InputError(f"There is no model file {path}. `featwise advise --out DIR` writes DIR/model.featwise.")
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(located(path)) as archive:
             return _read(archive)
     except InputError as error:
         raise InputError(f"Cannot load {path}. {error}") from error
@@ -79,7 +79,7 @@ def _read(archive: zipfile.ZipFile) -> Model:
             f"It has the newer format {contents['version']}; this featwise reads {VERSION}. Upgrade featwise."
         )
     arrays = [_array(archive.read(f"{i}.npy")) for i in range(len(archive.namelist()) - 1)]
-    return codec.decode_model(contents, arrays)
+    return codec.decode_model(migrated(contents), arrays)
 
 
 def _array(data: bytes) -> Array:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.cells.percent import usual_spans
 from featwise.errors import InputError
 from featwise.model.operation import Operation, require
 from featwise.model.operations.structure import Chain, TakeColumns
@@ -60,6 +61,17 @@ class Model:
     @property
     def classes_(self) -> Array:
         return self.classes
+
+    def with_spans(self, table: Table) -> "Model":
+        """Return the model with the usual sizes of the numbers that it uses, as found in its training ``table``."""
+        schema = self.schema
+        numbers = np.setdiff1d(self.used, [*schema.categories, *schema.dates])
+        if table.is_sparse or not len(numbers):
+            return self
+        notations, sample = dict(schema.reading.notations), table.rows(slice(None, None, 1 + len(table) // 500))
+        for name, span in zip(schema.take(numbers).names, usual_spans(sample.take(numbers).values), strict=True):
+            notations[name] = replace(schema.reading.of(name), span=schema.reading.of(name).span or span)
+        return replace(self, schema=replace(schema, reading=replace(schema.reading, notations=notations)))
 
     def transform(self, X: Any) -> Any:
         """Return the features that the classifier sees, in the kind of container that ``X`` is."""

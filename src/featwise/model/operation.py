@@ -1,11 +1,12 @@
 """What a fitted step is: plain data that turns one table into another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, dataclass_transform
 
 import numpy as np
 
 from featwise.arrays import Array, Matrix
+from featwise.cells.reading import PLAIN
 from featwise.errors import InputError
 from featwise.table import Schema, Table
 
@@ -44,7 +45,8 @@ class Operation:
 
     def apply(self, table: Table) -> Table:
         schema = self.output(table.schema)
-        return Table(self.compute(table), schema)
+        # How the user wrote a column says nothing of the values that are made from it.
+        return Table(self.compute(table), schema if schema.reading is PLAIN else replace(schema, reading=PLAIN))
 
 
 def require(condition: Any, what: str) -> None:

@@ -81,7 +81,9 @@ def apply_recipe(recipe: Recipe, methods: list[Any], table: Table, labels: Any, 
         changes.append(change)
         rows = after
     steps = Chain(tuple(method.operation_ for method in methods))
-    return Applied(rows, Model(table.schema, steps, about={"recipe": str(recipe)}), changes, untouched)
+    return Applied(
+        rows, Model(table.schema, steps, about={"recipe": str(recipe)}).with_spans(table), changes, untouched
+    )
 
 
 def _run(method: Any, rows: Rows, class_means: bool) -> tuple[Rows, Rows]:

@@ -1,13 +1,20 @@
 """Moving between tables and other libraries' containers."""
 
+import json
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from featwise.arrays import Array
+from featwise.cells.reading import PLAIN, Reading
+from featwise.cells.typed import SECONDS_PER_DAY
 from featwise.errors import InputError
-from featwise.table.cells import SECONDS_PER_DAY
 from featwise.table.table import Table
+
+_READING = "featwise_reading"
 
 
 def unwrap(X: Any) -> tuple[Any, list[Any] | None]:
@@ -15,7 +22,7 @@ def unwrap(X: Any) -> tuple[Any, list[Any] | None]:
     if isinstance(X, pd.DataFrame):
         return X, X.columns.tolist()
     if isinstance(X, np.ndarray):
-        return np.asarray(X), None
+        return unwrap(pd.DataFrame(X)) if X.dtype.names else (unmasked(X), None)
     if hasattr(X, "tocsr"):
         matrix = X.tocsr()
         if not matrix.has_canonical_format:
@@ -24,11 +31,53 @@ def unwrap(X: Any) -> tuple[Any, list[Any] | None]:
         return matrix, None
     if is_dask(X):
         raise InputError("This needs a table in memory. Call compute() on the Dask DataFrame, or on a sample of it.")
-    if (frame := _other_frame(X)) is not None:
+    if _is_records(X):
+        return unwrap(_records(X))
+    if (frame := other_frame(X)) is not None:
         numeric = all(dtype.is_float() or dtype.is_integer() for dtype in set(frame.schema.dtypes()))
         return frame.to_numpy() if numeric and frame.columns else frame.to_pandas(), frame.columns
     array = np.asarray(X)
     return np.asarray(X, object) if array.dtype.kind in "US" else array, None
+
+
+def unmasked(array: Array) -> Array:
+    """Return a plain array, in which the cells of a masked one are missing."""
+    if not np.ma.is_masked(array):
+        return np.asarray(array)
+    holder: Any = {"f": array.dtype, "i": float, "u": float}.get(array.dtype.kind, object)
+    return np.asarray(np.ma.filled(array.astype(holder), np.nan))
+
+
+def _is_records(X: Any) -> bool:
+    return isinstance(X, Mapping) or (isinstance(X, list | tuple) and bool(X) and isinstance(X[0], Mapping))
+
+
+def _records(X: Any) -> Any:
+    """Return a frame of a dict of columns, a dict of one row's cells, or a list of those."""
+    rows = [X] if isinstance(X, Mapping) and not any(map(pd.api.types.is_list_like, X.values())) else X
+    try:
+        return pd.DataFrame(dict(rows) if isinstance(rows, Mapping) else list(map(dict, rows)))
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            "A dict must hold one row's cells, or columns of equal length, and a list one dict for each row."
+        ) from error
+
+
+def attach_reading(frame: Any, reading: Reading) -> None:
+    """Let a frame tell a model what its types cannot: how its file wrote numbers, dates and missing cells."""
+    # The user may yet rescale the numbers, so their sizes are left for the model to measure.
+    notations = {
+        name: replace(notation, percent=False, span=None)
+        for name, notation in reading.notations.items()
+        if notation.decimal == "comma" or "," in notation.marks or notation.date_order or notation.gap_levels
+    }
+    if notations or reading.missing or reading.exact:
+        frame.attrs[_READING] = json.dumps(replace(reading, notations=notations).to_json())
+
+
+def attached_reading(source: Any) -> Reading:
+    saved = source.attrs.get(_READING) if isinstance(source, pd.DataFrame) else None
+    return PLAIN if saved is None else Reading.from_json(json.loads(saved))
 
 
 def is_dask(X: Any) -> bool:
@@ -54,7 +103,9 @@ def like(table: Table, X: Any) -> Any:
         return table.values
     if isinstance(X, pd.DataFrame):
         return to_pandas(table, X.index if len(X) == len(table) else None)
-    if not isinstance(X, np.ndarray) and (frame := _other_frame(X)) is not None:
+    if _is_records(X):
+        return to_pandas(table)
+    if (frame := other_frame(X, collect=False)) is not None:
         import narwhals as nw
         import pyarrow
 
@@ -76,10 +127,15 @@ def _array(table: Table) -> Any:
         return cells
 
 
-def _other_frame(X: Any) -> Any:
+def other_frame(X: Any, *, collect: bool = True) -> Any:
+    """Return a frame of another library than pandas, such as polars, in narwhals's wrapping, or else ``None``."""
+    if isinstance(X, pd.DataFrame | np.ndarray | list | dict):
+        return None
     import narwhals as nw
 
-    frame = nw.from_native(X, eager_only=True, pass_through=True)
+    frame = nw.from_native(X, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        return (frame if collect else frame.head(0)).collect()
     return frame if isinstance(frame, nw.DataFrame) else None
 
 

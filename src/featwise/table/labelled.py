@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from featwise.arrays import Array
+from featwise.cells.spelling import spell
 from featwise.errors import InputError, unknown
-from featwise.table.cells import spell
+from featwise.table.frames import unmasked
 from featwise.table.table import Table
 
 
@@ -84,6 +85,7 @@ def labelled(table: Table, y: Any, weights: Any = None, groups: Any = None, *, c
 def _vector(values: Any, n: int, name: str) -> Any:
     """Return one value per row, as a NumPy or pandas array."""
     values = values.to_pandas() if hasattr(values, "to_pandas") and not isinstance(values, pd.Series) else values
+    values = unmasked(values) if isinstance(values, np.ndarray) else values
     array = values.array if isinstance(values, pd.Series) else np.asarray(values)
     if not isinstance(values, np.ndarray | pd.Series) and array.dtype.kind == "U":
         array = np.asarray(values, object)  # Else NumPy would spell a missing label "nan".

@@ -9,8 +9,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.cells.spelling import spell
 from featwise.errors import InputError
-from featwise.table.cells import spell
 from featwise.table.labelled import Labelled
 from featwise.table.schema import Schema
 from featwise.table.table import Table

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from featwise.arrays import Array
+from featwise.cells.source import Kind
+from featwise.cells.spelling import spell
+from featwise.cells.typed import kind_of
 from featwise.errors import InputError, warn
-from featwise.table.cells import kind_of, spell
 from featwise.table.labelled import labelled, looks_continuous
 from featwise.table.parts import Parted, Parts, Reader
 from featwise.table.table import Table
@@ -97,7 +99,7 @@ class _Census:
         if len(known) and len(self.labels) <= _MOST_CLASSES:
             counts = known.value_counts().iloc[: _MOST_CLASSES + 1]
             self.labels += Counter(dict(zip(counts.index.tolist(), counts.tolist(), strict=True)))
-            self.numeric &= kind_of(known) == "numeric"
+            self.numeric &= kind_of(known) == Kind.NUMERIC
 
 
 def _census(reader: Reader, part: Any) -> list[_Census]:

@@ -1,13 +1,16 @@
 """Names and kinds of a table's columns."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.cells.kinds import Column
+from featwise.cells.reading import PLAIN, UNKNOWN, Reading
+from featwise.cells.source import Kind
 from featwise.errors import InputError, unknown
 
 
@@ -16,7 +19,8 @@ class Schema:
     """What each column is. A column is numeric unless ``categories`` lists its levels.
 
     ``text`` marks nominal columns whose levels are free text. ``dates`` marks numeric columns that count days
-    since 1970. Without ``given_names`` the columns are called ``x0``, ``x1`` and so on.
+    since 1970. Without ``given_names`` the columns are called ``x0``, ``x1`` and so on, and ``labels`` spells a
+    frame's own labels if they were not text. ``reading`` is how the user's cells became these values.
     """
 
     width: int
@@ -24,6 +28,8 @@ class Schema:
     categories: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     text: frozenset[int] = frozenset()
     dates: frozenset[int] = frozenset()
+    labels: tuple[str, ...] | None = None
+    reading: Reading = PLAIN
 
     @classmethod
     def numeric(cls, names: Iterable[str]) -> "Schema":
@@ -68,6 +74,8 @@ class Schema:
             return int(column)
         if column in self._positions:
             return self._positions[column]
+        if str(column) in (self.labels or ()):
+            return (self.labels or ()).index(str(column))
         raise unknown("column", column, self.names)
 
     def take(self, columns: Array | Sequence[int]) -> "Schema":
@@ -79,7 +87,25 @@ class Schema:
             {new: self.categories[j] for new, j in enumerate(old) if j in self.categories},
             frozenset(new for new, j in enumerate(old) if j in self.text),
             frozenset(new for new, j in enumerate(old) if j in self.dates),
+            reading=self.reading,
         )
+
+    def with_columns(self, columns: Mapping[int, Column]) -> "Schema":
+        """Return the schema with the kinds, levels and notations that were learned for these columns."""
+        ordered, reading = sorted(columns.items()), self.reading
+        notations = {self.names[j]: column.notation for j, column in ordered if column.notation != UNKNOWN}
+        return replace(
+            self,
+            categories={j: column.levels for j, column in ordered if column.kind in (Kind.CATEGORICAL, Kind.TEXT)},
+            text=frozenset(j for j, column in ordered if column.kind == Kind.TEXT),
+            dates=frozenset(j for j, column in ordered if column.kind == Kind.DATE),
+            reading=replace(reading, notations={**notations, **reading.notations}) if notations else reading,
+        )
+
+    def extends(self, other: "Schema") -> bool:
+        """Tell whether the columns have ``other``'s kinds, and its levels before any of their own."""
+        alike = self.dates == other.dates and self.categories.keys() == other.categories.keys()
+        return alike and all(self.categories[j][: len(known)] == known for j, known in other.categories.items())
 
     def join(self, other: "Schema") -> "Schema":
         """Return this schema's columns followed by ``other``'s."""
@@ -90,7 +116,13 @@ class Schema:
             {**self.categories, **{j + shift: levels for j, levels in other.categories.items()}},
             self.text | {j + shift for j in other.text},
             self.dates | {j + shift for j in other.dates},
+            reading=self.reading,
         )
+
+
+def unnamed(position: int) -> str:
+    """Return the name of a file's column that has none."""
+    return f"column_{position + 1}"
 
 
 def distinct(names: Sequence[str]) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from featwise.arrays import Array, Matrix
-from featwise.errors import InputError
+from featwise.errors import InputError, listed, warn
 from featwise.table.schema import Schema
 
 MAX_DENSE_CELLS = 250_000_000
@@ -88,3 +88,17 @@ class Table:
         """Return a nominal column's cells as an object array of text, with ``None`` where missing."""
         levels = np.array([*self.schema.categories[column], None], object)
         return np.asarray(levels[np.nan_to_num(self.values[:, column], nan=-1).astype(np.intp)])
+
+
+def without_infinity(table: Table) -> Table:
+    """Turn infinite cells into missing ones, with a warning."""
+    if not table.has_missing:
+        return table
+    infinite = np.isinf(table.values.data if table.is_sparse else table.values)
+    if not infinite.any():
+        return table
+    values = table.values.copy()
+    (values.data if table.is_sparse else values)[infinite] = np.nan
+    columns = np.unique(values.indices[infinite]) if table.is_sparse else np.flatnonzero(infinite.any(axis=0))
+    warn(f"Infinite values in {listed(table.schema.take(columns).names)} are treated as missing.")
+    return Table(values, table.schema)

@@ -39,7 +39,9 @@ class SplittingClassifier(EncodedClassifier):
         low, high = (end.reduce(values)[plain.origins].astype(np.float64) for end in (np.fmin, np.fmax))
         number = plain.levels == NUMBER
         # One value or none is two states, between which a tree can split.
-        gaps = np.isnan(values).any(axis=0)[plain.origins] if table.has_missing and self.takes_missing else False
+        gaps = (
+            np.take(np.isnan(values).any(axis=0), plain.origins) if table.has_missing and self.takes_missing else False
+        )
         varies = np.where(number, (low < high) | (gaps & ~np.isnan(low)), plain.gain > 0)
         center = np.where(number & varies, np.clip(0, low, high), 0)
         size = np.where(number, np.fmax(center - low, high - center), 1)

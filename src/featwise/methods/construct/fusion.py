@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from featwise.cells.spelling import spell
 from featwise.errors import warn
 from featwise.methods.base import Method, check_choice, check_number, estimator
 from featwise.methods.construct.acceptance import accept_by_ranking, accept_by_validation
@@ -13,7 +14,6 @@ from featwise.methods.construct.rankings import Subset, learn_fusion, learn_rank
 from featwise.model.operation import Operation
 from featwise.model.operations.structure import Chain, SideBySide
 from featwise.table import Labelled, Table
-from featwise.table.cells import spell
 from featwise.table.frames import like
 
 _PUBLISHED_K = {"fusion": 2, "exhaustive": 6}

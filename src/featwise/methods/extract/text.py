@@ -32,7 +32,8 @@ def _keep_all(terms: Labelled) -> tuple[Operation, bool]:
 class Terms(Method):
     """Replaces each free-text column by a sparse column per word, named like ``review: tasty``.
 
-    A word is a run of two or more letters or digits, in lower case. Words that training did not keep are ignored.
+    A word is a run of two or more letters or digits, in lower case. In a script without spaces, such as Chinese,
+    each character and each pair of neighbours is one. Words that training did not keep are ignored.
     The other columns come first; to fit into the sparse result, nominal ones become indicators and a missing
     number becomes the mean. A table with no text passes through.
 
@@ -114,7 +115,7 @@ class Terms(Method):
         kept = np.array(sorted(np.flatnonzero(rows >= self.min_rows).tolist(), key=words.__getitem__), np.intp)
         kept = kept[np.sort(np.argsort(-rows[kept], kind="stable")[: self.max_terms])]
         idf = 1 + np.log((1 + len(table)) / (1 + rows[kept])) if self.weighting == "tfidf" else None
-        reader = TermWeights(column, tuple(words[j] for j in kept.tolist()), idf, self.weighting == "binary")
+        reader = TermWeights(column, tuple(words[j] for j in kept.tolist()), idf, self.weighting == "binary", True)
         return reader, Table(reader.weigh(counts.tocsc()[:, kept].tocsr()), reader.output(table.schema))
 
 

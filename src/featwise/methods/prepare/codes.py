@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.cells.spelling import spell
 from featwise.errors import InputError
 from featwise.methods.base import estimator
 from featwise.methods.prepare.columns import ColumnStep, date_mask, text_mask
@@ -15,7 +16,6 @@ from featwise.model.operation import Operation
 from featwise.model.operations.recode import EachColumn, LabelsToNumbers, Relabel, SwapNumbers, normal_form
 from featwise.model.operations.structure import Chain
 from featwise.table import Labelled, Schema
-from featwise.table.cells import spell
 
 _NUMERAL = re.compile(r"[-+]?(?!0[0-9])([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 """A number without leading zeros, which mark a code such as 007."""

@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from featwise.arrays import Array
+from featwise.cells.source import Kind
+from featwise.cells.spelling import spell
+from featwise.cells.typed import codes_of, kind_of
 from featwise.errors import InputError, listed, unknown, warn
 from featwise.methods.base import check_choice
-from featwise.table.cells import codes_of, kind_of, spell
 
 
 def stack_tables(tables: Sequence[Any], rename: Mapping[str, str] | None = None) -> Any:
@@ -90,6 +92,7 @@ def stacking(tables: Sequence[Any]) -> Combination:
     if partial := [name for name, count in counts.items() if count < len(tables)]:
         warn(f"Not every table has {listed(partial)}, so cells are missing. Rename columns that are the same.")
     kinds = {(name, kind_of(c)) for part in plan.aligned(tables) for name, c in part.items() if c.notna().any()}
+    kinds = {(name, Kind.CATEGORICAL if kind == Kind.STRING else kind) for name, kind in kinds}
     if mixed := sorted(name for name, count in Counter(name for name, _ in kinds).items() if count > 1):
         warn(f"The tables hold different kinds of value in {listed(mixed)}, which are therefore categories.")
     return plan

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from featwise.cells.spelling import spell
 from featwise.errors import InputError
 from featwise.methods.base import check_number, estimator
 from featwise.methods.prepare.columns import ColumnStep, LevelMaker, check_numeric
 from featwise.model.operation import Operation
 from featwise.model.operations.recode import EachColumn, Ranges, Relabel, normal_form
 from featwise.table import Labelled
-from featwise.table.cells import spell
 
 OTHER = "other"
 Range = tuple[float, float, str]

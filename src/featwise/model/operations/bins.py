@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from featwise.arrays import Array, Matrix
+from featwise.cells.typed import SECONDS_PER_DAY
 from featwise.model.operation import Operation, require, require_indices
 from featwise.table import Schema, Table
-from featwise.table.cells import SECONDS_PER_DAY
 
 _LAST_DAY = 2_900_000
 _FEW_CUTS = 32

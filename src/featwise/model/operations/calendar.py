@@ -3,9 +3,9 @@
 import numpy as np
 
 from featwise.arrays import Array, Matrix
+from featwise.cells.typed import SECONDS_PER_DAY
 from featwise.model.operation import Operation, mask_of, require, require_indices
 from featwise.table import Schema, Table
-from featwise.table.cells import SECONDS_PER_DAY
 from featwise.table.schema import distinct
 
 PARTS = ("days", "year", "month", "day", "weekday", "hour")

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from featwise.arrays import Array, Matrix
+from featwise.errors import InputError
 from featwise.model.operation import Operation, require, require_indices
 from featwise.model.operations.cells import with_kinds
 from featwise.table import Schema, Table
-from featwise.table.cells import numbers_of
 
 
 def normal_form(label: str, fold_case: bool) -> str:
@@ -93,7 +93,11 @@ class LabelsToNumbers(Operation, kind="labels_to_numbers"):
         return Schema(1, schema.given_names)
 
     def compute(self, table: Table) -> Matrix:
-        numbers = numbers_of(pd.Series(table.schema.categories[0], dtype=object), table.schema.names[0])
+        labels, name = table.schema.categories[0], table.schema.names[0]
+        numbers = pd.to_numeric(pd.Series(labels, dtype=object), errors="coerce").to_numpy(np.float64)
+        for label in (labels[i] for i in np.flatnonzero(np.isnan(numbers))):
+            if label.strip().lower() not in ("", "nan"):
+                raise InputError(f"Column {name!r} should hold numbers, but holds {label!r}. Correct the cell.")
         return _looked_up(table, np.where(np.isinf(numbers), np.nan, numbers))
 
 

@@ -3,25 +3,29 @@
 import numpy as np
 
 from featwise.arrays import Array, Matrix
+from featwise.cells.scripts import in_pairs
 from featwise.model.operation import Operation, mask_of, require
 from featwise.table import Schema, Table
 
 
-def texts_of(table: Table, column: int) -> list[str]:
-    """Return a column's cells as text; a missing one is empty."""
-    return [text or "" for text in table.strings(column).tolist()]
+def texts_of(table: Table, column: int, pairs: bool = True) -> list[str]:
+    """Return a column's cells as text; a missing one is empty. With ``pairs``, text without spaces gets words."""
+    texts = [text or "" for text in table.strings(column).tolist()]
+    return list(map(in_pairs, texts)) if pairs else texts
 
 
 class TermWeights(Operation, kind="terms"):
     """How often each of ``terms`` occurs in the text of ``column``, or with ``binary`` whether it does.
 
-    With ``idf`` each count is multiplied by the term's entry there, and the row is then scaled to length 1.
+    With ``idf`` each count is multiplied by the term's entry there, and the row is then scaled to length 1. With
+    ``pairs``, the terms of text without spaces are its characters and their pairs.
     """
 
     column: int
     terms: tuple[str, ...]
     idf: Array | None = None
     binary: bool = False
+    pairs: bool = False
 
     def output(self, schema: Schema) -> Schema:
         require(self.column in schema.categories, "terms are read from a column that is not text")
@@ -33,7 +37,7 @@ class TermWeights(Operation, kind="terms"):
     def compute(self, table: Table) -> Matrix:
         from featwise.kernels.words import count_words
 
-        return self.weigh(count_words(texts_of(table, self.column), self.terms)[0])
+        return self.weigh(count_words(texts_of(table, self.column, self.pairs), self.terms)[0])
 
     def weigh(self, counts: Matrix) -> Matrix:
         """Turn a CSR matrix of counts into weights, in place."""

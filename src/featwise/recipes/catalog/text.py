@@ -12,6 +12,7 @@ ENTRIES: list[Entry] = [
         cost=lambda n, p, c: 5e-3 + 2e-5 * n,
         grid={"weighting": ("tfidf", "binary")},
         sparse=True,
+        revision=2,
     ),
     Entry(
         "lsi",
@@ -23,6 +24,7 @@ ENTRIES: list[Entry] = [
         aliases=SIZE,
         grid={"k": (20, 50, 100)},
         sparse=True,
+        revision=2,
     ),
     Entry(
         "text",
@@ -34,5 +36,6 @@ ENTRIES: list[Entry] = [
         nested="method",
         default_nested=("lsi",),
         sparse=True,
+        revision=2,
     ),
 ]

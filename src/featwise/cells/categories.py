@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from featwise.arrays import Array
-from featwise.files.source import Cells
-from featwise.files.spelling import NO_CATEGORY, clean, variants
+from featwise.cells.arrow import Cells
+from featwise.cells.spelling import NO_CATEGORY, clean, variants
 
 
 @dataclass(frozen=True)

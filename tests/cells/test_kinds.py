@@ -5,9 +5,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from featwise.cells.numbers import number, parse_numbers
 from featwise.errors import InputError
 from featwise.files import text
-from featwise.files.numbers import number, parse_numbers
 from tests.files.samples import as_text, read
 
 

@@ -4,6 +4,9 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
 
 FORMULA_START = r"\s*[=+\-@＝＋－＠]|[\t\r]"
 NO_CATEGORY = frozenset({"", "?", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"})
@@ -13,6 +16,13 @@ _ESCAPED_FORMULA = re.compile(f"'({FORMULA_START})")
 _ANSWERS = frozenset({"yes", "no", "true", "false"})
 _GENOTYPE = re.compile(r"(([a-z])[/|]?\2[ ;/]?)+")
 _DOMINANCE = 9
+
+
+def spell(value: Any) -> str:
+    """Return a level's text, the same for ``1``, ``1.0`` and ``"1"``."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
 
 
 def clean(text: str) -> str:

@@ -3,14 +3,15 @@
 import re
 import unicodedata
 from contextlib import suppress
+from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from featwise.arrays import Array
-from featwise.files.source import Cells, mask
-from featwise.files.spelling import NO_CATEGORY
+from featwise.cells.arrow import Cells, mask, possible_signs
+from featwise.cells.spelling import NO_CATEGORY
 
 _NO_NUMBER = frozenset(
     {text.lower() for text in NO_CATEGORY}
@@ -21,7 +22,9 @@ _USUAL_GAPS = pa.array(["", "?", "NA", "N/A", "n/a", "NULL", "null", "None", "-"
 _PLAIN = r"^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _UNIT = r"(?:(?:US|R|A|C)?\$|[%¢-¥₠-₿]|USD|EUR|GBP|CHF|JPY)"
 _DRESSED = re.compile(rf"([-+]?) ?(?:{_UNIT} ?)?([-+]?)([\d.,](?:[\d.,' ]*[\d.])?)([eE][-+]?\d+)? ?{_UNIT}?", re.ASCII)
+_LIMIT = r"^\s*([<>]=?|[≤≥])\s*([-+−$€£]?[.,]?\d)"
 _POINT = re.compile(r"(\d*|[1-9]\d{0,2}([,' ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?", re.ASCII)
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _UNGROUP = str.maketrans("", "", ",' ")
 
@@ -32,7 +35,7 @@ def is_missing(text: str) -> bool:
 
 
 def number(text: str, comma: bool = False) -> float | None:
-    """Return the number in a cell, if it holds one. ``comma`` decides only what either mark could mean."""
+    """Return the number in a cell, if it holds one: 12% is 0.12. ``comma`` decides only what either mark could mean."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'").replace("∞", "inf")
     text = text.strip(" \t\0")
@@ -46,8 +49,25 @@ def number(text: str, comma: bool = False) -> float | None:
     swapped = match[3].translate(_SWAP_MARKS)
     for digits in (swapped, match[3]) if comma else (match[3], swapped):
         if digits != "." and _POINT.fullmatch(digits):
-            return float(match[1] + match[2] + digits.translate(_UNGROUP) + (match[4] or ""))
+            plain = match[1] + match[2] + digits.translate(_UNGROUP)
+            if "%" not in text:
+                return float(plain + (match[4] or ""))
+            # Moving the decimal point gives the very number that 0.07 spells, as 7 / 100 does not.
+            return float(plain + match[4]) / 100 if match[4] else float(plain + "e-2")
     return None
+
+
+def is_number(text: str) -> bool:
+    """Tell whether a cell holds a number, or a limit such as ``<0.27``."""
+    return number(re.sub(_LIMIT, r"\2", text)) is not None
+
+
+def spell_number(cell: object) -> str:
+    """Return a cell's text. A stored number's leaves no doubt about its decimal mark: 1.234 is ``1.2340``."""
+    if not isinstance(cell, float | Decimal):
+        return str(cell)
+    text = str(cell).removesuffix(".0")
+    return text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text
 
 
 def parse_numbers(cells: Cells, comma: bool = False) -> tuple[Array, Array]:
@@ -72,6 +92,13 @@ def parse_numbers(cells: Cells, comma: bool = False) -> tuple[Array, Array]:
     values[rest] = found[codes]
     odd[rest] = (np.isnan(found) & ~np.array([is_missing(text) for text in texts], bool))[codes]
     return values, odd
+
+
+def without_limits(cells: Cells) -> tuple[Cells, Array | None]:
+    """Drop the sign from cells such as ``<0.27``. Return the cells, and a mask of those, if there may be any."""
+    if not possible_signs(cells, "<>≤≥"):
+        return cells, None
+    return pc.replace_substring_regex(cells, _LIMIT, r"\2"), mask(pc.match_substring_regex(cells, _LIMIT))
 
 
 def looks_like_code(cells: Cells) -> Array:

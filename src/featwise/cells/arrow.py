@@ -1,0 +1,32 @@
+"""Cells of text, as Arrow holds them."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from featwise.arrays import Array
+
+Cells: TypeAlias = Any
+"""An Arrow array of text, null where there is no cell. Several columns are laid out row after row, so that one call
+serves them all, however many they are."""
+
+
+def side_by_side(columns: Sequence[Cells], rows: int) -> Cells:
+    """Lay out columns of text row after row."""
+    if len(columns) == 1:
+        return columns[0]
+    return pa.concat_arrays(columns).take(np.arange(len(columns) * rows).reshape(len(columns), rows).T.ravel())
+
+
+def mask(flags: Any) -> Array:
+    """Return Arrow's booleans as NumPy's, with null as false."""
+    return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False))
+
+
+def possible_signs(cells: Cells, signs: str) -> set[str]:
+    """Return the ``signs`` that some cell may hold. One look at the bytes is far quicker than a test of each cell."""
+    data = cells.buffers()[2]
+    text = b"" if data is None else data.to_pybytes()
+    return {sign for sign in signs if sign.encode() in text}

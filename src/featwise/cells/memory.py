@@ -1,0 +1,85 @@
+"""Frames and matrices as sources of cells."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from featwise.arrays import Array, Matrix
+from featwise.cells import typed
+from featwise.cells.arrow import Cells, side_by_side
+from featwise.cells.categories import Coded
+from featwise.cells.numbers import spell_number
+from featwise.cells.source import Block, Kind, Source
+
+_MANY_COLUMNS = 50
+
+
+class Numbers(Source, Block):
+    """A dense or sparse matrix of floats, all of whose columns are wanted."""
+
+    in_memory = True
+
+    def __init__(self, matrix: Matrix, names: Sequence[str]) -> None:
+        super().__init__(names)
+        self._matrix, self.stored[:] = matrix, True
+
+    def __len__(self) -> int:
+        return int(self._matrix.shape[0])
+
+    def numbers(self, columns: Array) -> Matrix:
+        return self._matrix
+
+
+class Frame(Source, Block):
+    """A pandas frame, whose ``wanted`` columns get their kinds from their types."""
+
+    in_memory = True
+
+    def __init__(self, frame: Any, names: Sequence[str], wanted: Array) -> None:
+        super().__init__(names)
+        self._frame, dtypes = frame, frame.dtypes.tolist()
+        self._plain = np.array([isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes])
+        self.kinds[self._plain], self.stored[self._plain] = Kind.NUMERIC, True
+        others = wanted[~self._plain[wanted]]
+        for j, column in zip(others.tolist(), self._each(others), strict=True):
+            self.kinds[j] = kind = typed.kind_of(column)
+            self.stored[j] = kind == Kind.NUMERIC or column.dtype.kind == "b"
+            self.stored_dates[j] = kind == Kind.DATE and column.dtype != object
+
+    def __len__(self) -> int:
+        return len(self._frame)
+
+    def numbers(self, columns: Array) -> Array:
+        values = np.empty((len(self), len(columns)), order="F")
+        together = self._plain[columns] & (len(columns) >= _MANY_COLUMNS)
+        if together.any():
+            values[:, together] = self._frame.iloc[:, columns[together]].to_numpy()
+        for k, column in zip(np.flatnonzero(~together).tolist(), self._each(columns[~together]), strict=True):
+            values[:, k] = typed.numbers_of(column)
+        return values
+
+    def coded(self, columns: Array) -> Iterator[Coded]:
+        return map(typed.coded, self._each(columns))
+
+    def cells(self, columns: Array) -> Cells:
+        return side_by_side(list(map(_as_text, self._each(columns))), len(self))
+
+    def _each(self, columns: Array) -> Iterator[Any]:
+        if not len(columns) or len(self.names) < len(columns) + _MANY_COLUMNS:
+            return (self._columns[j] for j in columns.tolist())
+        return (column for _, column in self._frame.iloc[:, columns].items())
+
+    @cached_property
+    def _columns(self) -> list[Any]:
+        return [column for _, column in self._frame.items()]
+
+
+def _as_text(column: Any) -> Cells:
+    if not isinstance(column.dtype, pd.StringDtype):
+        column = column.astype(object).map(spell_number, na_action="ignore")
+    cells = pa.array(column, from_pandas=True)
+    return (cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells).cast(pa.large_string())

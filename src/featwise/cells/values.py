@@ -1,0 +1,33 @@
+"""What is left of a text once a program has given it a type: a spreadsheet turns 007 into 7, and pandas into 7.0."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from featwise.cells.numbers import number
+
+Value = float | str
+
+_TRUTH = {"true": 1.0, "false": 0.0}
+_DAY = re.compile(r"(\d{4}-\d\d-\d\d)([ T]00:00(:00(\.0+)?)?)?")
+_EXACT_BELOW = 1e15
+_LONGEST = 32
+
+
+def value_of(text: str) -> Value | None:
+    """Return the number, truth value or day that a text spells, if a typed cell would keep all of it."""
+    if len(text) > _LONGEST:
+        return None
+    if day := _DAY.fullmatch(text):
+        return day[1]
+    value = _TRUTH.get(text.lower()) if text.isalpha() else number(text)
+    return value if value is not None and abs(value) < _EXACT_BELOW else None
+
+
+def by_value(texts: Iterable[str]) -> dict[Value, list[str]]:
+    """Group the texts that spell a value by that value."""
+    groups = defaultdict(list)
+    for text in texts:
+        if (value := value_of(text.strip())) is not None:
+            groups[value].append(text)
+    return dict(groups)

@@ -29,4 +29,4 @@ def possible_signs(cells: Cells, signs: str) -> set[str]:
     """Return the ``signs`` that some cell may hold. One look at the bytes is far quicker than a test of each cell."""
     data = cells.buffers()[2]
     text = b"" if data is None else data.to_pybytes()
-    return {sign for sign in signs if sign.encode() in text}
+    return {sign for sign in signs if sign.encode()[0] in text}

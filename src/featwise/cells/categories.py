@@ -24,7 +24,7 @@ class Coded:
 
     def values(self, per_text: Sequence[float] | Array) -> Array:
         """Return each row's value, given one for each text."""
-        return np.asarray(np.append(per_text, np.nan)[self.codes])
+        return np.concatenate([per_text, [np.nan]]).take(self.codes)
 
     def floats(self) -> Array:
         return self.values(np.arange(len(self.texts)))
@@ -39,7 +39,7 @@ class Coded:
         new = [rename(text) for text in self.texts]
         texts = [*known, *sorted({text for text in new if text is not None}.difference(known))]
         positions: dict[str | None, int] = {text: code for code, text in enumerate(texts)}
-        return Coded(np.array([*(positions.get(text, -1) for text in new), -1], np.int32)[self.codes], texts)
+        return Coded(np.array([*(positions.get(text, -1) for text in new), -1], np.int32).take(self.codes), texts)
 
     def cleaned(self, missing: Collection[str]) -> "Coded":
         return self.renamed(lambda cell: None if (text := clean(cell)) in NO_CATEGORY or text in missing else text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -30,10 +31,13 @@ _TEXT_LEVELS = 20
 
 @dataclass(frozen=True)
 class Column:
-    """A column's values, and what training keeps of it. A nominal one's values are positions in ``levels``."""
+    """What training keeps of a column, and the way to its values, which take more memory than its cells' codes.
+
+    A nominal column's values are positions in ``levels``.
+    """
 
     kind: Kind
-    values: Array
+    values: Callable[[], Array]
     levels: tuple[str, ...] = ()
     notation: Notation = UNKNOWN
 
@@ -81,10 +85,11 @@ def learn_columns(source: Source, texts: Mapping[int, Coded], kinds: Array, give
 
     A file's categories are tidied. Those of a table in memory are a program's own values, and stay as they are.
     """
-    columns = _numbers_among(source, {j: texts[j] for j in texts if kinds[j] == Kind.STRING}, kinds, given)
+    kind_of = dict(zip(texts, kinds[list(texts)].tolist(), strict=True))
+    columns = _numbers_among(source, {j: texts[j] for j in texts if kind_of[j] == Kind.STRING}, kinds, given)
     slips: list[str] = []
     for j in (j for j in texts if j not in columns):
-        column, kind, guess = texts[j], kinds[j], kinds[j] in (Kind.UNKNOWN, Kind.STRING)
+        column, kind, guess = texts[j], kind_of[j], kind_of[j] in (Kind.UNKNOWN, Kind.STRING)
         if j in source.levels and kind == Kind.CATEGORICAL:
             column = column.renamed(lambda text: None if text in given.missing else text, source.levels[j])
         elif not source.in_memory:
@@ -94,14 +99,14 @@ def learn_columns(source: Source, texts: Mapping[int, Coded], kinds: Array, give
         ):
             columns[j] = dates
         elif kind == Kind.TEXT or (guess and _looks_like_text(column)):
-            columns[j] = Column(Kind.TEXT, column.floats(), tuple(column.texts))
+            columns[j] = Column(Kind.TEXT, column.floats, tuple(column.texts))
         elif source.in_memory:
-            columns[j] = Column(Kind.CATEGORICAL, column.floats(), tuple(column.texts))
+            columns[j] = Column(Kind.CATEGORICAL, column.floats, tuple(column.texts))
         else:
             column, merged = (column, {}) if given.exact or j in source.levels else column.merged()
             slips += [f"{slip!r} into {usual!r} in {source.names[j]}" for slip, usual in merged.items()]
-            notation = Notation(gap_levels=gap_levels(column))
-            columns[j] = Column(Kind.CATEGORICAL, column.floats(), tuple(column.texts), notation)
+            notation = Notation(gap_levels=gaps) if (gaps := gap_levels(column)) else UNKNOWN
+            columns[j] = Column(Kind.CATEGORICAL, column.floats, tuple(column.texts), notation)
     if slips:
         warn(f"Spellings merged: {listed(slips, 4)} (--exact).")
     return columns
@@ -128,7 +133,9 @@ def _numbers_among(source: Source, texts: Mapping[int, Coded], kinds: Array, giv
     numeric = NumericColumns(source, np.array(list(likely), np.intp), given)
     values = numeric.read(_CodedBlock(likely))
     rejected, notations = not_numbers(source, numeric, kinds, lambda i: values[:, i]), numeric.notations()
-    return {j: Column(Kind.NUMERIC, values[:, i], (), notations[j]) for i, j in enumerate(likely) if not rejected[i]}
+    return {
+        j: Column(Kind.NUMERIC, values[:, i].view, (), notations[j]) for i, j in enumerate(likely) if not rejected[i]
+    }
 
 
 def _are_codes(column: Coded) -> bool:
@@ -168,7 +175,7 @@ def _dates(source: Source, j: int, column: Coded, given: Conventions, guess: boo
     if odd:
         warn(f"Text among dates is taken as missing: {example!r} in {name}.")
     days = reader.without_codes(days)
-    return Column(Kind.DATE, column.values(days), notation=reader.notation(days))
+    return Column(Kind.DATE, partial(column.values, days), notation=reader.notation(days))
 
 
 def _looks_like_text(column: Coded) -> bool:

@@ -43,19 +43,23 @@ class Frame(Source, Block):
         super().__init__(names)
         self._frame, dtypes = frame, frame.dtypes.tolist()
         self._plain = np.array([isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes])
-        self.kinds[self._plain], self.stored[self._plain] = Kind.NUMERIC, True
+        self.kinds[self._plain] = Kind.NUMERIC
         others = wanted[~self._plain[wanted]]
-        for j, column in zip(others.tolist(), self._each(others), strict=True):
-            self.kinds[j] = kind = typed.kind_of(column)
-            self.stored[j] = kind == Kind.NUMERIC or column.dtype.kind == "b"
-            self.stored_dates[j] = kind == Kind.DATE and column.dtype != object
+        self.kinds[others] = [typed.kind_of(column).value for column in self._each(others)]
+        # Booleans can serve as numbers. Dates among Python objects may each have their own zone, and are read as text.
+        self.stored[others] = [dtypes[j].kind == "b" for j in others.tolist()]
+        self.stored |= self.kinds == Kind.NUMERIC.value
+        for j in np.flatnonzero(self.kinds == Kind.DATE.value).tolist():
+            self.stored_dates[j] = dtypes[j] != np.dtype(object)
 
     def __len__(self) -> int:
         return len(self._frame)
 
     def numbers(self, columns: Array) -> Array:
-        values = np.empty((len(self), len(columns)), order="F")
         together = self._plain[columns] & (len(columns) >= _MANY_COLUMNS)
+        if len(columns) and together.all():
+            return np.asarray(self._frame.iloc[:, columns].to_numpy(np.float64))
+        values = np.empty((len(self), len(columns)), order="F")
         if together.any():
             values[:, together] = self._frame.iloc[:, columns[together]].to_numpy()
         for k, column in zip(np.flatnonzero(~together).tolist(), self._each(columns[~together]), strict=True):

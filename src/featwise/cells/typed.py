@@ -31,7 +31,9 @@ def coded(column: Any) -> Coded:
     # Numbers are sorted as numbers, and anything else by its text.
     keys = found if all(isinstance(value, int | float) for value in found) else spelled
     order = sorted(range(len(keys)), key=keys.__getitem__)
-    return Coded(np.append(np.argsort(order), -1)[codes], [spelled[i] for i in order])
+    return Coded(
+        np.array([*sorted(range(len(order)), key=order.__getitem__), -1]).take(codes), [spelled[i] for i in order]
+    )
 
 
 def codes_of(column: Any, known: Sequence[str] = ()) -> tuple[Array, tuple[str, ...]]:

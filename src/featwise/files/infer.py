@@ -80,7 +80,7 @@ def build_table(found: Scan, source: Source, columns: Array, kinds: Array, keep:
     for rows, block in _kept(found.numbers, keep):
         values[rows, numeric] = block
     for j, column in others.items():
-        values[:, j] = column.values
+        values[:, j] = column.values()
     return without_infinity(Table(values, schema.with_columns(others)))
 
 

@@ -154,9 +154,9 @@ def _learn(frame: Any, schema: Schema, declared: Array) -> Table:
     source.stored[written] = False
     columns = learn_columns(source, dict(zip(written.tolist(), source.coded(written), strict=True)), kinds, given)
     for j, days in zip(dates.tolist(), source.numbers(dates).T, strict=True):
-        columns[j] = Column(Kind.DATE, days, notation=DateColumn(source, j, given).notation(days))
+        columns[j] = Column(Kind.DATE, days.view, notation=DateColumn(source, j, given).notation(days))
     values = np.empty(frame.shape, order="F")
     values[:, numbers] = source.numbers(numbers)
     for j, column in columns.items():
-        values[:, j] = column.values
+        values[:, j] = column.values()
     return Table(values, schema.with_columns(columns))

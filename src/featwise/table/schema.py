@@ -93,7 +93,7 @@ class Schema:
     def with_columns(self, columns: Mapping[int, Column]) -> "Schema":
         """Return the schema with the kinds, levels and notations that were learned for these columns."""
         ordered, reading = sorted(columns.items()), self.reading
-        notations = {self.names[j]: column.notation for j, column in ordered if column.notation != UNKNOWN}
+        notations = {self.names[j]: column.notation for j, column in ordered if column.notation is not UNKNOWN}
         return replace(
             self,
             categories={j: column.levels for j, column in ordered if column.kind in (Kind.CATEGORICAL, Kind.TEXT)},

@@ -276,7 +276,7 @@ def test_columns_are_matched_by_labels_of_any_type(labels, tmp_path, command):
         for new in (turned, turned.assign(more=1), pd.DataFrame(values)):
             np.testing.assert_array_equal(model.predict(new), expected)
     turned.to_csv(tmp_path / "new.csv", index=False)
-    _, out, _ = command("predict", tmp_path / "model", tmp_path / "new.csv", "--header")
+    _, out, _ = command("predict", tmp_path / "model", tmp_path / "new.csv")
     assert [int(line[0]) for line in out.splitlines()[1:]] == expected.tolist()
 
 
@@ -316,3 +316,60 @@ def test_a_damaged_reading_is_refused(damage, learn, tmp_path):
         new.writestr("model.json", json.dumps(contents))
     with pytest.raises(fw.InputError, match="damaged"):
         fw.load(tmp_path / "m")
+
+
+def test_a_files_code_for_missing_is_a_value_in_a_column_that_was_added(tmp_path):
+    X, _, _ = read(tmp_path, "x,y\n0,a\n5,b\n", missing=0)
+    model = fw.Model(as_table(X.assign(flag=[0, 1])).schema, Chain(()))
+    for cell in (0, "0"):
+        np.testing.assert_array_equal(model.transform({"x": cell, "flag": cell}), [[np.nan, 0]])
+
+
+def test_a_bare_number_past_any_share_has_lost_its_percent_sign(learn, both):
+    assert both(learn([f"{n}%" for n in range(1, 100)]), ["3"]) == [0.03]
+
+
+def test_the_advised_pipeline_reads_percentages_as_the_model_does():
+    X = pd.DataFrame({"a": np.arange(1.5, 100)})
+    advisor, new = fw.Advisor(classifier="lda(shrinkage=0.1)").fit(X, X["a"] > 50), pd.DataFrame({"a": ["80%"]})
+    assert advisor.pipeline_.predict(new).tolist() == advisor.predict(new).tolist() == [True]
+
+
+def test_round_thousands_that_pandas_misread_are_refused(learn):
+    with pytest.raises(fw.InputError, match=r"3\.000 meant 3000"):
+        learn(["2.750", "980"], "\t", decimal="comma").transform({"x": 3.0})
+
+
+def test_times_that_a_loader_moved_to_utc_are_moved_back(learn, both):
+    model, expected = learn(["2021-03-22T00:00:00+09:00", "2021-03-23T00:00:00+09:00"]), [pd.Timestamp("2021-03-22")]
+    assert both(model, ["2021-03-21T15:00:00Z"]) == both(model, ["2021-03-22"]) == expected
+    assert model.transform({"x": pd.to_datetime(["2021-03-21 15:00"], utc=True)})["x"].tolist() == expected
+
+
+def test_a_time_of_day_is_one_category_however_it_is_spelled(learn, both):
+    assert both(learn(["07:00", "1:30:00"]), ["07:00:00", "5400"]) == ["07:00", "1:30:00"]
+
+
+def test_levels_that_differ_in_stray_spaces_are_one_in_a_frame_too():
+    assert as_table({"x": [" north", "north", " south"]}).schema.categories == {0: (" south", "north")}
+
+
+def test_a_list_in_one_row_is_a_cell():
+    assert len(fw.Model(as_table({"x": [1.0]}).schema, Chain(())).transform({"x": 2, "tags": ["u", "v"]})) == 1
+
+
+def test_only_training_or_labels_make_a_doubtful_first_row_a_header(tmp_path, command):
+    training = put(tmp_path, "a,z,g,y\nmg,kg,,\n" + "1,2,x,p\n3,4,w,q\n" * 10)
+    assert command("apply", training, "minmax", "--save", tmp_path / "model")[0] == 0
+    for content, rows in (("id,a,z,g\nSmith,n.t.,,\n", 3), ("a,z,g,y\nBLQ,,new,\n", 3), ("a,z,g,id\nmg,kg,,\n", 2)):
+        below = "Lee,1,2,x\n" if content.startswith("id") else "1,2,x,\n"
+        assert len(command("transform", tmp_path / "model", put(tmp_path, content + below * 2))[1].split()) == 1 + rows
+
+
+def test_apply_keeps_limits_decimal_commas_and_codes_across_files(tmp_path, command):
+    assert "<0.27,a" in command("apply", put(tmp_path, "x,y\n<0.27,a\n1.5,b\n2.5,a\n"), "none")[1]
+    german = put(tmp_path, "x;z\n2.750;0,5\n750;1,5\n", "german")
+    command("apply", german, "minmax", "--no-target", "--stack", german, "--save", tmp_path / "model")
+    assert command("transform", tmp_path / "model", put(tmp_path, "x;z\n2.750;1\n"))[1].split()[1] == "1,0.5"
+    codes, numbers = put(tmp_path, "id,a\n007,1\n010,2\n", "codes"), put(tmp_path, "id,b\n10,4\n7,3\n", "numbers")
+    assert command("apply", codes, "none", "--join", numbers, "--on", 1)[1].split()[1:] == ["007,1,3", "010,2,4"]

@@ -56,7 +56,9 @@ def fit_final(
         classifier.learn(data).calibration_ = calibration
     model = Model(everything.table.schema, Chain(tuple(operations)), _exported(classifier), data.classes, calibration)
     sample = everything.table.rows(np.linspace(0, len(everything) - 1, min(len(everything), _CHECKED_ROWS), dtype=int))
-    return Fitted(Pipeline([("input", first), *steps.steps]), model.with_spans(everything.table), sample)
+    model = model.with_spans(everything.table)
+    first.schema_ = model.schema
+    return Fitted(Pipeline([("input", first), *steps.steps]), model, sample)
 
 
 def _exported(classifier: Any) -> Operation:

@@ -1,6 +1,7 @@
 """Dates as people write them."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -23,11 +24,12 @@ _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
     rf"|\d\d?\.?[- ]?{_MONTH}\.?[- ]?\d\d(?:\d\d)?|{_MONTH}\.? \d\d?,? \d{{4}}"
 )
-_TIME = r"(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?"
+_TIME = r"(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(z|utc|gmt|[-+]\d\d(?::?\d\d)?)?"
 _MOMENT = re.compile(rf"({_DAY})(?:(?:t|,? +){_TIME})?", re.IGNORECASE | re.ASCII)
 _ZONE = re.compile(r"\s*(z|utc|gmt)?([-+]\d\d:?(\d\d)?)?$", re.IGNORECASE)
 _NUMBERED_MONTH = {"dmy": "%d %m %Y", "mdy": "%m %d %Y"}
 _ONE_ORDER = ("%Y %m %d", "%d %b %Y", "%b %d %Y")
+_MINUTES_PER_DAY = 1440
 _SPREADSHEET_EPOCH = -25_569
 """Day 0 of spreadsheets, 30 December 1899, in days since 1970."""
 
@@ -52,6 +54,7 @@ class DateColumn:
         self._order, self._last_year = conventions.date_order, conventions.last_year or known.last_year
         self._assumed: str | None = None  # A date that was read in training's order, for want of any other sign.
         self._dotted = False
+        self._zones: Counter[int] = Counter()
         self._missing = [text for text in conventions.missing if looks_like_date(text)]
 
     def days(self, texts: Sequence[str]) -> Array:
@@ -61,13 +64,28 @@ class DateColumn:
             days[rest] = self._as_written(texts if len(rest) == len(texts) else [texts[i] for i in rest.tolist()])
         return days
 
+    def in_training_zone(self, days: Array, zones: Array) -> Array:
+        """Return times on training's clock, given their offsets from UTC in minutes, or NaN where they have none.
+
+        Loaders such as polars turn every zone into UTC. Training that had several zones went by each row's own clock.
+        """
+        found, counts = np.unique(zones[~np.isnan(zones)], return_counts=True)
+        self._zones.update(dict(zip(found.astype(int).tolist(), counts.tolist(), strict=True)))
+        known = self._known.zones
+        if not known or not len(found) or (len(known) > 1 and (0 in known or found.any())):
+            return days
+        if len(known) > 1:
+            warn(f"The times in {self._name} are in UTC, but training had several zones. They get its commonest one.")
+        return np.asarray(days + np.nan_to_num(known[0] - zones) / _MINUTES_PER_DAY)
+
     def without_codes(self, days: Array) -> Array:
         """Empty the days that the user calls missing."""
         return np.where(np.isin(days, self.days(self._missing)), np.nan, days) if self._missing else days
 
     def notation(self, days: Array) -> Notation:
         """Return how the dates were written, given all those that were read."""
-        notation = Notation(date_order=self._order, dotted=self._dotted, date_pattern=self._pattern)
+        zones = tuple(zone for zone, _ in self._zones.most_common())
+        notation = Notation(date_order=self._order, dotted=self._dotted, zones=zones, date_pattern=self._pattern)
         if not len(years := np.sort(years_of(days))):
             return notation
         # Placeholders such as 9999-12-31 say nothing of the century, but two-digit years must all keep theirs.
@@ -98,6 +116,7 @@ class DateColumn:
         matches = [_MOMENT.fullmatch(text) for text in texts]
         codes, dates = pd.factorize(np.array([match[1] if match else "" for match in matches], object))
         days = self._whole_days(dates.tolist())[codes] + np.array([_seconds(m) for m in matches]) / SECONDS_PER_DAY
+        days = self.in_training_zone(days, np.array([_zone(match) for match in matches]))
         if rest := [i for i, match in enumerate(matches) if not match]:
             days[rest] = self._numbered([texts[i] for i in rest])
         return np.asarray(days)
@@ -173,3 +192,11 @@ def _seconds(match: re.Match[str] | None) -> float:
         return 0
     hours = int(match[2]) % 12 + 12 * (match[5].lower() == "pm") if match[5] else int(match[2])
     return hours * 3600 + int(match[3]) * 60 + float(match[4] or 0)
+
+
+def _zone(match: re.Match[str] | None) -> float:
+    """Return a time's offset from UTC in minutes, or NaN if it has none."""
+    if not match or not (zone := match[6]):
+        return np.nan
+    digits = zone[1:].replace(":", "")
+    return 0 if zone.isalpha() else (int(digits[:2]) * 60 + int(digits[2:] or 0)) * (-1 if zone[0] == "-" else 1)

@@ -1,5 +1,6 @@
 """Deciding, once, whether a column of text holds numbers, dates, free text or categories."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -101,6 +102,7 @@ def learn_columns(source: Source, texts: Mapping[int, Coded], kinds: Array, give
         elif kind == Kind.TEXT or (guess and _looks_like_text(column)):
             columns[j] = Column(Kind.TEXT, column.floats, tuple(column.texts))
         elif source.in_memory:
+            column = _without_twins(column) if kind == Kind.STRING else column
             columns[j] = Column(Kind.CATEGORICAL, column.floats, tuple(column.texts))
         else:
             column, merged = (column, {}) if given.exact or j in source.levels else column.merged()
@@ -136,6 +138,14 @@ def _numbers_among(source: Source, texts: Mapping[int, Coded], kinds: Array, giv
     return {
         j: Column(Kind.NUMERIC, values[:, i].view, (), notations[j]) for i, j in enumerate(likely) if not rejected[i]
     }
+
+
+def _without_twins(column: Coded) -> Coded:
+    """Merge the levels that differ only in spaces at their ends, since no file would keep them apart."""
+    stripped = Counter(text.strip() for text in column.texts)
+    if len(stripped) == len(column.texts):
+        return column
+    return column.renamed(lambda text: text.strip() if stripped[text.strip()] > 1 else text)
 
 
 def _are_codes(column: Coded) -> bool:

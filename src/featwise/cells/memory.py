@@ -66,6 +66,9 @@ class Frame(Source, Block):
             values[:, k] = typed.numbers_of(column)
         return values
 
+    def zones(self, column: int) -> Array:
+        return typed.zones_of(next(self._each(np.array([column]))))
+
     def coded(self, columns: Array) -> Iterator[Coded]:
         return map(typed.coded, self._each(columns))
 

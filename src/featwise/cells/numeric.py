@@ -15,7 +15,7 @@ from featwise.cells.conventions import Conventions
 from featwise.cells.marks import COMMA, DecimalMarks
 from featwise.cells.numbers import looks_like_code, number, parse_numbers, without_limits
 from featwise.cells.percent import Percentages, usual_spans
-from featwise.cells.reading import UNKNOWN, Notation
+from featwise.cells.reading import UNKNOWN, Notation, Span
 from featwise.cells.source import Block, Source
 from featwise.errors import InputError, listed, warn
 
@@ -42,13 +42,15 @@ class NumericColumns:
         self._marks = DecimalMarks(source, columns[self._written], conventions.decimal, known or {})
         self._whole_percent = whole_percent
         self._percentages: dict[int, Percentages] = {}
-        self._grouped: list[int] = []
+        self._grouped: dict[int, Span | None] = {}
+        self._literal = np.zeros(len(columns), bool)
         for i, j in enumerate(columns.tolist() if known else ()):
             notation = (known or {}).get(j, UNKNOWN)
+            self._literal[i] = notation.literal
             if notation.percent:
                 self._percentages[i] = Percentages(source.names[j], True, notation.span)
-            elif (notation.decimal, notation.marks) == ("comma", ".") and source.in_memory and source.stored[j]:
-                self._grouped.append(i)
+            elif (notation.decimal, notation.marks) == ("comma", ".") and source.stored[j]:
+                self._grouped[i] = notation.span
         self.odd = np.zeros(len(columns), np.int64)
         self.examples: dict[int, str] = {}
         self.codes = np.zeros(len(columns), bool)
@@ -70,13 +72,13 @@ class NumericColumns:
             if self._source.in_memory and (self._missing or self._percentages):  # They may be the user's own.
                 values = values.copy()
         if gaps := [value for text in self._missing if (value := number(text)) is not None]:
-            cells = values if isinstance(values, np.ndarray) else values.data
-            cells[np.isin(cells, np.array(gaps, cells.dtype))] = np.nan
+            cells, places = (values, slice(None)) if isinstance(values, np.ndarray) else (values.data, values.indices)
+            cells[np.isin(cells, np.array(gaps, cells.dtype)) & ~self._literal[places]] = np.nan
         if isinstance(values, np.ndarray):
             for i in sorted({*signs, *self._percentages}):
                 self._rescale(i, values[:, i], signs.get(i, np.zeros(len(block), bool)))
-            for i in self._grouped:
-                _check_thousands(values[:, i], self._source.names[self.columns[i]])
+            for i, span in self._grouped.items():
+                _check_thousands(values[:, i], self._source.names[self.columns[i]], span)
         return values
 
     def notations(self) -> dict[int, Notation]:
@@ -107,7 +109,8 @@ class NumericColumns:
         places, width = self._written, len(self._written)
         if not width:
             return np.empty((len(block), 0))
-        written = without_gaps(block.cells(self.columns[places]), self._missing)
+        words = [code for code in self._missing if number(code) is None] if self._literal.any() else self._missing
+        written = without_gaps(block.cells(self.columns[places]), words)
         cells, limited = without_limits(written)
         self._marks.settle(block, cells)
         commas = self._marks.marks == COMMA
@@ -151,12 +154,13 @@ def without_gaps(cells: Cells, missing: Collection[str]) -> Cells:
     return pc.if_else(pc.is_in(pc.utf8_trim_whitespace(cells), pa.array(list(missing))), None, cells)
 
 
-def _check_thousands(values: Array, name: str) -> None:
-    """Refuse what pandas makes by default of whole numbers that were written as 2.750."""
-    values = values[~np.isnan(values)]
-    fractions = values[values != np.round(values)]
-    if len(fractions) and (np.abs(values) < 1000).all() and np.allclose(fractions, fractions.round(3), 1e-7, 0):
-        cell = fractions[0]
+def _check_thousands(values: Array, name: str, span: Span | None) -> None:
+    """Refuse what pandas makes by default of whole numbers that were written as 2.750 or 3.000."""
+    values = values[np.abs(values) >= 1]
+    too_small = span is not None and (np.abs(values) < min(span[0] / 8, span[1] / 500)).all()
+    odd = values if too_small else values[values != np.round(values)]
+    if len(odd) and (np.abs(values) < 1000).all() and np.allclose(odd, odd.round(3), 1e-7, 0):
+        cell = odd[0]
         raise InputError(
             f"Column {name!r} holds {cell:g}, but in training {cell:.3f} meant {1000 * cell:.0f}. "
             "Load the file with thousands='.' and decimal=',' in pandas, or load the column as text."

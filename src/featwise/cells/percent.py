@@ -10,6 +10,7 @@ from featwise.cells.reading import Span
 from featwise.errors import warn
 
 _SAMPLE_SIZE = 500
+_MOST_SHARE = 2
 _CLEARLY = math.log(3)
 
 
@@ -49,8 +50,11 @@ class Percentages:
             values[others] = shifted
 
     def _fits_better(self, shifted: Array, values: Array) -> bool:
-        if self.span is None or (not self.signed and self.span[1] <= 1):  # Training's bare numbers were fractions.
+        if self.span is None:
             return False
+        # Where training had shares of a whole, a sign means just that, and a bare number far past 1 has lost its sign.
+        if self.span[1] <= 1 and (not self.signed or np.abs(values).max() > _MOST_SHARE):
+            return self.signed
         low, high = np.log(self.span)
         sizes = (np.log(np.abs(numbers)) for numbers in (values, shifted))
         plain, other = (np.abs(size - np.clip(size, low, high)).mean() for size in sizes)
@@ -59,6 +63,6 @@ class Percentages:
     def _note(self, value: float, shifted: float) -> None:
         if self.signed and self._shifts:
             warn(f"Reading {value:g} in {self.name} as {value:g}%, since the column holds percentages of that size.")
-        elif not self.signed and (self._shifts or self.span is None):
+        elif not self.signed and (self.span is None or self.span[1] > 1):
             taken = shifted if self._shifts else value
             warn(f"Reading {shifted:g}% in {self.name} as {taken:g}. Training had no percent signs there.")

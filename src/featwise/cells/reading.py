@@ -22,10 +22,12 @@ class Notation:
     decimal : the decimal mark
     marks : those of the point and the comma that occurred in the column's numbers
     overruled : the user gave the decimal mark, against what the cells suggested
+    literal : the codes for missing were ordinary numbers here, as in a column that was added to a file's frame
     percent : the numbers had percent signs
     span : the usual sizes of the numbers, by which 12 is told from 12%
     date_order : the order of day and month
     dotted : the dates were written with points
+    zones : the offsets from UTC, in minutes, that the times had; the commonest first
     date_pattern : the ``strptime`` pattern that the file declared
     last_year : the latest year for which two digits stand
     gap_levels : the categories that pandas reads as missing, such as ``None``, and ``""`` if cells were missing too
@@ -34,10 +36,12 @@ class Notation:
     decimal: Decimal | None = None
     marks: str = ""
     overruled: bool = False
+    literal: bool = False
     percent: bool = False
     span: Span | None = None
     date_order: DateOrder | None = None
     dotted: bool = False
+    zones: tuple[int, ...] = ()
     date_pattern: str | None = None
     last_year: int | None = None
     gap_levels: tuple[str, ...] = ()
@@ -53,6 +57,7 @@ class Notation:
             found.marks in ("", ".", ",", ".,"),
             0 < low <= high < 1e308,
             found.date_order in (None, "dmy", "mdy"),
+            all(zone in range(-6000, 6000) for zone in found.zones),
             _DATE_PATTERN.fullmatch(found.date_pattern or ""),
             found.last_year is None or found.last_year in range(10_100),
             all(isinstance(level, str) for level in found.gap_levels),

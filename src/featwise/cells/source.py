@@ -41,6 +41,10 @@ class Block:
         """Return columns that the source stores as numbers, or as dates in days since 1970."""
         raise NotImplementedError
 
+    def zones(self, column: int) -> Array:
+        """Return the offsets from UTC of a column of stored dates, in minutes, or NaN where they have none."""
+        return np.full(len(self), np.nan)
+
     def untouched(self, columns: Array) -> list[Any]:
         """Return a pandas array for each column, to be written out again as it came in."""
         return [pd.array(self.cells(np.array([j])), dtype="str") for j in columns.tolist()]
@@ -60,6 +64,8 @@ class Source:
     target = -1
     """Where the format keeps its labels."""
     separator: str | None = None
+    headers: Sequence[dict[str, str]] = ()
+    """The rows that were skipped below the names, each by column."""
     rows = 0
     """A rough count of the rows, if one is known before reading them."""
 

@@ -67,15 +67,29 @@ def numbers_of(column: Any) -> Array:
         return days_of(column)
     elif column.dtype.kind not in "biuf":
         column = column.astype(object)
-    return np.asarray(column.to_numpy(np.float64, na_value=np.nan))
+    try:
+        return np.asarray(column.to_numpy(np.float64, na_value=np.nan))
+    except OverflowError as error:
+        raise InputError(f"Column {column.name!r} holds a number past 1e308. Correct or empty the cell.") from error
 
 
 def days_of(column: Any) -> Array:
     """Return a column that stores dates as days since 1970, by the clock of their own time zone."""
+    return numbers_of(_moments(column).dt.tz_localize(None) - pd.Timestamp(0).as_unit("s")) / SECONDS_PER_DAY
+
+
+def zones_of(column: Any) -> Array:
+    """Return the offsets from UTC of a column that stores dates, in minutes, or NaN if it has no zone."""
+    moments = _moments(column)
+    if moments.dt.tz is None:
+        return np.full(len(column), np.nan)
+    return numbers_of(moments.dt.tz_localize(None) - moments.dt.tz_convert(None)) // 60
+
+
+def _moments(column: Any) -> Any:
     if isinstance(column.dtype, pd.ArrowDtype):
-        column = pa.array(column).to_pandas(date_as_object=False)
-    moments = column.dt.start_time if isinstance(column.dtype, pd.PeriodDtype) else column.dt.tz_localize(None)
-    return numbers_of(moments - pd.Timestamp(0).as_unit("s")) / SECONDS_PER_DAY
+        return pa.array(column).to_pandas(date_as_object=False)
+    return column.dt.start_time if isinstance(column.dtype, pd.PeriodDtype) else column
 
 
 def kind_of(column: Any) -> Kind:

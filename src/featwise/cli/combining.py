@@ -45,24 +45,34 @@ def read_combined(file: str, reading: Reading, combining: Combining, *, labels: 
     # As one file, each column gets its kind from all its cells, and every flag works as it does on any other.
     with TemporaryDirectory() as folder:
         path = Path(folder, "combined.csv")
-        cells, nominal = _combined(file, reading, combining)
+        cells, nominal, notations = _combined(file, reading, combining)
         write_table(cells, path)
         said = (*reading.numeric, *reading.text, *reading.date)
         plain = replace(reading, format="csv", sheet=None, encoding="utf-8", separator=",", quote='"', decimal=None)
         plain = replace(plain, header=True, skip=0, all_rows=True)
         plain.categorical = [*reading.categorical, *_except(nominal, said, list(cells.columns))]
         data = read_all(str(path), plain, labels=labels, whole=True)
+    # New rows will be written as the files were, and not as this copy of them.
+    schema = data.table.schema
+    learned = replace(schema.reading, notations={**schema.reading.notations, **notations})
+    data = replace(data, table=replace(data.table, schema=replace(schema, reading=learned)))
     # The writer put an apostrophe before each cell that looks like a formula.
     return replace(data, written=data.written.replace(f"^'({FORMULA_START})", r"\1", regex=True))
 
 
-def _combined(file: str, reading: Reading, combining: Combining) -> tuple[Any, list[str]]:
-    """Return the combined cells, and the names of the columns that are categorical in all the files that have them."""
+def _combined(file: str, reading: Reading, combining: Combining) -> tuple[Any, list[str], dict[str, Any]]:
+    """Return the combined cells, the columns that are always categorical, and those with decimal commas."""
     from featwise.methods.prepare.combine import joining, stacking
     from featwise.recipes.apply import looks_like_classes
 
-    typed, written = zip(*(_read(name, reading) for name in (file, *combining.stack, *combining.join)), strict=True)
+    files = (file, *combining.stack, *combining.join)
+    typed, written, notations = zip(*(_read(name, reading) for name in files), strict=True)
+    before = [list(frame.columns) for frame in typed]
     typed, written = _renamed(typed, combining.rename), _renamed(written, combining.rename)
+    commas: dict[str, Any] = {}
+    for old_names, frame, reading_of in reversed(list(zip(before, typed, notations, strict=True))):
+        commas.update(zip(frame.columns, map(reading_of, old_names), strict=True))  # The first file decides.
+    commas = {name: notation for name, notation in commas.items() if notation.decimal == "comma"}
     _reconcile_dates(typed, written)
     last, n = typed[0].iloc[:, -1], 1 + len(combining.stack)
     keys = [name for given in combining.on for name in _named(given, list(typed[0].columns))]
@@ -77,11 +87,11 @@ def _combined(file: str, reading: Reading, combining: Combining) -> tuple[Any, l
     if reading.target is None and looks_like_classes(last) and last.name not in keys:
         cells[last.name] = cells.pop(last.name)  # The likely target stays last, where commands look for it.
     others = {name for part in parts for name, dtype in part.dtypes.items() if dtype != "category"}
-    return cells, [name for name in cells.columns if name not in others]
+    return cells, [name for name in cells.columns if name not in others], commas
 
 
-def _read(file: str, reading: Reading) -> tuple[Any, Any]:
-    """Return a file's typed columns, and its cells as written."""
+def _read(file: str, reading: Reading) -> tuple[Any, Any, Any]:
+    """Return a file's typed columns, its cells as written, and the way to each column's notation."""
     from featwise.files.verbatim import copies, typed_columns
 
     dialect = {flag.name: getattr(reading, flag.name) for flag in fields(Dialect)}
@@ -91,7 +101,7 @@ def _read(file: str, reading: Reading) -> tuple[Any, Any]:
     for name, column in written.items():
         if column.dtype.kind in "iu" and typed[name].dtype.kind == "f" and typed[name].abs().max() >= 2**53:
             typed[name] = column.astype("str").astype("category")  # As floats, different keys could be equal.
-    return typed, written
+    return typed, written, data.table.schema.reading.of
 
 
 def _reconcile_dates(typed: Sequence[Any], written: Sequence[Any]) -> None:

@@ -66,6 +66,7 @@ class Grid(Source):
         if not self.named and dialect.header is None:
             warn("The file has no header, so its columns are called column_1, column_2 and so on (--header).")
         super().__init__(self._find_columns(block.rows(slice(self._start, None)), rows[first:], expected))
+        self.headers = [dict(zip(self._header[0], row, strict=False)) for row in self._header[1:]]
 
     def _find_columns(self, block: TextBlock, rows: list[Row], expected: Expected) -> tuple[str, ...]:
         """Return the names, leaving out empty margins on either side."""

@@ -6,7 +6,7 @@ hold something that an example does not, which is called a sign here.
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -36,11 +36,14 @@ def extra_rows(names: Row, rows: list[Row], expected: Expected) -> int:
         if all(map(_RULED.fullmatch, filter(None, row))):  # Markdown draws a line below the names.
             count = i + 1
             continue
+        if any(_repeats(names, row, header) for header in expected.headers):
+            count = i + 1
+            continue
         found = _judge(row, later[i + 1 :], expected.levels)
         if found.fits and found.fits >= found.signs:
             break
-        # A file to predict that is narrower than the training file has no labels to vouch for its first row.
-        if expected.every_row and len(names) < max(expected.widths, default=0):
+        # A file to predict may have no labels to vouch for its first row.
+        if expected.every_row and not _has_labels(names, row, later[i + 1], expected.target):
             clear = found.signs >= _CLEAR_SIGNS and len(set(row)) > 1
             found.signs = found.signs if clear else 0
         signs += found.signs
@@ -49,6 +52,18 @@ def extra_rows(names: Row, rows: list[Row], expected: Expected) -> int:
         if not found.fits and (found.signs or roles):
             count = i + 1
     return count
+
+
+def _repeats(names: Row, row: Row, header: Mapping[str, str]) -> bool:
+    """Tell whether a row is one that stood below the names in training."""
+    pairs = [(cell, header[name]) for name, cell in zip(names, row, strict=False) if name in header]
+    return any(cell for cell, _ in pairs) and all(cell == known for cell, known in pairs)
+
+
+def _has_labels(names: Row, row: Row, below: Row, target: str | None) -> bool:
+    """Tell whether the target has a word of its own in this row, and a label in the next."""
+    cells = dict(zip(names, zip(row, below, strict=False), strict=False)).get(target or "")
+    return cells is not None and bool(cells[1]) and not is_missing(cells[0])
 
 
 @dataclass

@@ -88,7 +88,7 @@ def _by_names(rows: list[Row], candidates: list[int], example: int | None, names
     matches = {i: known.intersection(map(fold, rows[i])) for i in candidates} if known else {}
     if example in matches:  # An example may hold a column's name by chance.
         found = matches[example]
-        if len(found) < len(known) / 2 or (len(found) < 3 and all(map(is_value, found))):
+        if len(found) < len(known) / 2 or (len(found) < min(3, max(2, len(known))) and all(map(is_value, found))):
             del matches[example]
     best = max(matches, key=lambda i: (len(matches[i]), _variety(rows[i])), default=None)
     return best if best is not None and matches[best] else None
@@ -149,11 +149,17 @@ class _Body:
             return False
         numbers = np.array([value for j in self.numeric if j < len(row) and (value := number(row[j])) is not None])
         steps = np.diff(numbers)
+        fractions = any(not cell.isdigit() for cells in self.numeric.values() for cell in cells[:5])
         if not words and not new:
             counting = row in ([str(j + base) for j in range(len(row))] for base in (0, 1))
-            return (counting and len(row) > (3 if row[0] == "1" else 2)) or (len(steps) > 7 and bool(all(steps > 0)))
+            # pandas numbers columns from 0, and they may since have been put in another order.
+            positions = self.every_row and fractions and len(row) > 1 and set(row) == set(map(str, range(len(row))))
+            return (
+                positions
+                or (counting and len(row) > (3 if row[0] == "1" else 2))
+                or (len(steps) > 7 and bool(all(steps > 0)))
+            )
         whole = all(row[j].isdigit() or not is_value(row[j]) for j in self.numeric if j < len(row))
-        fractions = any(not cell.isdigit() for cells in self.numeric.values() for cell in cells[:5])
         ordered = len(steps) > 0 and bool(all(steps > 0) or all(steps < 0))
         return (ordered and len(steps) > 4) or (whole and (ordered or fractions or words > 0))
 

@@ -21,17 +21,18 @@ class Origin:
 
     columns: tuple[str, ...] = ()
     target: str | None = None
+    headers: tuple[dict[str, str], ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        return {"columns": list(self.columns), "target": self.target}
+        return {"columns": list(self.columns), "target": self.target, "headers": list(self.headers)}
 
     @classmethod
     def from_json(cls, saved: Any) -> "Origin":
         if saved is None:
             return cls()
         try:
-            return cls(tuple(map(str, saved["columns"])), saved["target"])
-        except (KeyError, TypeError) as error:
+            return cls(tuple(map(str, saved["columns"])), saved["target"], tuple(map(dict, saved["headers"])))
+        except (KeyError, TypeError, ValueError) as error:
             raise InputError("The model is inconsistent: its record of the training file is damaged.") from error
 
 

@@ -133,7 +133,7 @@ def read_dataset(
         y = y.astype(np.int64) if y.dtype == "Int64" and not y.hasnans else y
     table = build_table(found, source, features, kinds, keep, options)
     weights = None if found.weights is None else found.weights[keep]
-    origin = Origin(source.names, None if y is None else y.name)
+    origin = Origin(source.names, None if y is None else y.name, tuple(source.headers))
     return Dataset(table, y, weights, tuple(source.names[j] for j in ignored), origin, written)
 
 

@@ -24,8 +24,9 @@ def reread(
     """Yield every row in order: a table of the schema's ``used`` columns, and a frame of the ``carry`` columns."""
     wanted = schema.take(used)
     levels = {level for j, known in schema.categories.items() if j not in schema.text for level in known}
-    names = wanted.names if schema.labels is None or are_positions(schema.labels) else schema.labels
-    expected = Expected(names, arrangements(schema, origin), levels, every_row=True)
+    labelled = schema.labels is not None and not are_positions(schema.labels)
+    names = [label.removesuffix(" 00:00:00") for label in schema.labels or ()] if labelled else wanted.names
+    expected = Expected(names, arrangements(schema, origin), levels, origin.target, origin.headers, every_row=True)
     with open_source(path, dialect, expected) as source:
         columns = place(source, schema, used, origin)
         carried = find_columns(carry, source.names)

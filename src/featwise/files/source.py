@@ -1,6 +1,6 @@
 """What the readers of files share: what the caller expects, rows of text, and the names of columns."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,9 @@ class Expected:
     names: Collection[str] = ()
     widths: Collection[int] = ()
     levels: Collection[str] = ()
+    target: str | None = None
+    headers: Sequence[Mapping[str, str]] = ()
+    """The rows that stood below the names in training, such as units, each by column."""
     every_row: bool = False
     """Whether each row is owed an answer. Then a row of empty cells counts, and so does any row that is in doubt."""
 

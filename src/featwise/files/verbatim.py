@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from featwise.cells.numbers import parse_numbers
+from featwise.cells.numbers import parse_numbers, without_limits
 from featwise.errors import listed, warn
 from featwise.files.read import Dataset
 from featwise.table.frames import to_pandas
@@ -52,6 +52,6 @@ def _has_decimal_commas(typed: Any, written: Any) -> bool:
     """Tell whether the numbers would change if every comma were taken to separate thousands."""
     if typed.dtype.kind != "f":
         return False
-    plain = parse_numbers(pa.array(written.str.replace(",", "").to_numpy(object, na_value=None), pa.string()))[0]
-    values = typed.to_numpy()
+    cells = pa.array(written.str.replace(",", "").to_numpy(object, na_value=None), pa.string())
+    plain, values = parse_numbers(without_limits(cells)[0])[0], typed.to_numpy()
     return not np.allclose(plain[~np.isnan(values)], values[~np.isnan(values)], rtol=1e-6, atol=0)

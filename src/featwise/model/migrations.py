@@ -15,4 +15,5 @@ def _from_1(contents: dict[str, Any]) -> dict[str, Any]:
     names = [columns["names"][j] if columns["names"] else f"x{j}" for j in columns["dates"]]
     notations = dict.fromkeys(names, Notation(last_year=2068))
     reading = Reading(notations, file.get("missing", ()), file.get("exact", False), whole_percent=100)
-    return {**contents, "columns": {**columns, "labels": None, "reading": reading.to_json()}}
+    about = {**contents["about"], **({"file": {**file, "headers": []}} if file else {})}
+    return {**contents, "about": about, "columns": {**columns, "labels": None, "reading": reading.to_json()}}

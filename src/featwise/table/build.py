@@ -12,6 +12,7 @@ from featwise.cells.conventions import Conventions
 from featwise.cells.dates import DateColumn
 from featwise.cells.kinds import Column, learn_columns
 from featwise.cells.memory import Frame, Numbers
+from featwise.cells.numbers import number
 from featwise.cells.reading import PLAIN
 from featwise.cells.source import Kind
 from featwise.cells.typed import small_codes
@@ -29,6 +30,23 @@ def as_table(X: Any, categorical_features: Any = "from_dtype") -> Table:
     Boolean and categorical columns are nominal. So is text, unless it spells measurements or dates, and so are the
     columns in ``categorical_features``: ``"all"``, or names, positions or a mask.
     """
+    table = _as_table(X, categorical_features)
+    return _with_literal_codes(table) if table.schema.reading.missing and table is not X else table
+
+
+def _with_literal_codes(table: Table) -> Table:
+    """Note the columns that still hold a code for missing of the frame's file. The user put those values there."""
+    schema, reading = table.schema, table.schema.reading
+    codes = np.array([value for code in reading.missing if (value := number(code)) is not None], table.values.dtype)
+    if table.is_sparse:
+        columns = np.unique(table.values.indices[np.isin(table.values.data, codes)])
+    else:
+        columns = np.flatnonzero(np.isin(table.values, codes).any(axis=0) & ~schema.nominal)
+    marked = {name: replace(reading.of(name), literal=True) for name in schema.take(columns).names}
+    return Table(table.values, replace(schema, reading=replace(reading, notations={**reading.notations, **marked})))
+
+
+def _as_table(X: Any, categorical_features: Any) -> Table:
     source, labels = _source(X)
     schema = source.schema if isinstance(source, Table) else _unread_schema(source, labels)
     if categorical_features is None or (isinstance(categorical_features, str) and categorical_features == "from_dtype"):
@@ -154,7 +172,9 @@ def _learn(frame: Any, schema: Schema, declared: Array) -> Table:
     source.stored[written] = False
     columns = learn_columns(source, dict(zip(written.tolist(), source.coded(written), strict=True)), kinds, given)
     for j, days in zip(dates.tolist(), source.numbers(dates).T, strict=True):
-        columns[j] = Column(Kind.DATE, days.view, notation=DateColumn(source, j, given).notation(days))
+        reader = DateColumn(source, j, given)
+        reader.in_training_zone(days, source.zones(j))
+        columns[j] = Column(Kind.DATE, days.view, notation=reader.notation(days))
     values = np.empty(frame.shape, order="F")
     values[:, numbers] = source.numbers(numbers)
     for j, column in columns.items():

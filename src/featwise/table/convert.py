@@ -49,7 +49,8 @@ class Converter:
             values = np.empty((len(block), schema.width), order="F")
             values[:, self._numbers] = numbers if isinstance(numbers, np.ndarray) else numbers.toarray()
         for j in (stored := [j for j in schema.dates if source.stored_dates[columns[j]]]):
-            values[:, j] = self._dates[j].without_codes(block.numbers(columns[[j]])[:, 0])
+            days = self._dates[j].in_training_zone(block.numbers(columns[[j]])[:, 0], block.zones(columns[j]))
+            values[:, j] = self._dates[j].without_codes(days)
         written = sorted({*schema.categories, *schema.dates}.difference(stored))
         for j, column in zip(written, block.coded(columns[written]) if written else (), strict=True):
             if j in self._dates:

@@ -54,7 +54,7 @@ def _is_records(X: Any) -> bool:
 
 def _records(X: Any) -> Any:
     """Return a frame of a dict of columns, a dict of one row's cells, or a list of those."""
-    rows = [X] if isinstance(X, Mapping) and not any(map(pd.api.types.is_list_like, X.values())) else X
+    rows = [X] if isinstance(X, Mapping) and not all(map(pd.api.types.is_list_like, X.values())) else X
     try:
         return pd.DataFrame(dict(rows) if isinstance(rows, Mapping) else list(map(dict, rows)))
     except (ValueError, TypeError) as error:
@@ -69,7 +69,7 @@ def attach_reading(frame: Any, reading: Reading) -> None:
     notations = {
         name: replace(notation, percent=False, span=None)
         for name, notation in reading.notations.items()
-        if notation.decimal == "comma" or "," in notation.marks or notation.date_order or notation.gap_levels
+        if notation.decimal == "comma" or "," in notation.marks or notation.gap_levels or notation.last_year
     }
     if notations or reading.missing or reading.exact:
         frame.attrs[_READING] = json.dumps(replace(reading, notations=notations).to_json())

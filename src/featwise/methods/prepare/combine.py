@@ -13,6 +13,7 @@ from featwise.arrays import Array
 from featwise.cells.source import Kind
 from featwise.cells.spelling import spell
 from featwise.cells.typed import codes_of, kind_of
+from featwise.cells.values import by_value
 from featwise.errors import InputError, listed, unknown, warn
 from featwise.methods.base import check_choice
 
@@ -159,19 +160,30 @@ def _bare(name: str) -> str:
     return re.sub(r"(?<!\d)[\s_]+|[\s_.-]+(?![\d\s_.-])", "", name).casefold()
 
 
+def _key_codes(columns: list[Any]) -> Array:
+    """Number the cells of one key in all tables. Where a table holds it as numbers, its 7 is another's only 007."""
+    levels: tuple[str, ...] = ()
+    found = {}
+    for k in sorted(range(len(columns)), key=lambda k: kind_of(columns[k]) == Kind.NUMERIC):
+        column = columns[k]
+        if levels and kind_of(column) == Kind.NUMERIC:
+            spellings = {value: texts[0] for value, texts in by_value(levels).items() if len(texts) == 1}
+            column = column.astype(object).map(lambda cell, known=spellings: known.get(cell, cell))
+        found[k], levels = codes_of(column, levels)
+    return np.concatenate([found[k] for k in range(len(columns))])
+
+
 def _key_numbers(parts: list[Any], keys: list[str]) -> list[Array]:
     """Number the keys alike in all tables, with -1 for a key that has a missing part."""
     codes = []
     for key in keys:
-        levels: tuple[str, ...] = ()
-        found = []
+        columns = []
         for number, part in enumerate(parts, 1):
             names = [key] if key in part else [name for name in part.columns if _bare(name) == _bare(key)]
             if not names:
                 raise InputError(f"Table {number} has no column {key!r} to join on. Rename one of {listed(part)}.")
-            own, levels = codes_of(part[names[0]], levels)
-            found.append(own)
-        codes.append(np.concatenate(found))
+            columns.append(part[names[0]])
+        codes.append(_key_codes(columns))
     numbers = pd.DataFrame(np.column_stack(codes)).groupby(list(range(len(keys)))).ngroup().fillna(-1)
     return np.split(numbers.to_numpy(np.intp), np.cumsum([len(part) for part in parts])[:-1])
 

@@ -34,6 +34,7 @@ BAD = {
     "arff without rows": (HEADER, "no rows"),
     "undeclared value": (HEADER + "on,1,?,?,c", "Line 9 gives 'class' the value 'c'"),
     "arff index": (HEADER + "{7 1}", "Line 9 has an index"),
+    "date part twice": ('@relation r\n@attribute d date "yyyy-yyyy"\n@attribute y {a}\n@data\n?,a\n', "a part twice"),
     "relational": ("@relation r\n@attribute bag relational\n@data\n", "relational"),
     "cut svmlight": ("1 1:2 3:4\n0 1:1 2:2\n0 2:1 3:", "Line 3 holds '3:'"),
     "index twice": ("1 1:2 1:4\n0 2:1\n", "twice"),

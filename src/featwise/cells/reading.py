@@ -10,7 +10,8 @@ from featwise.cells.conventions import Conventions, DateOrder, Decimal
 
 Span = tuple[float, float]
 
-_DATE_PATTERN = re.compile(r"([^%]|%%|%([YyBbmdHIMSfpaAz])(?!.*%\2)){0,200}")
+DATE_PATTERN = re.compile(r"([^%]|%%|%([YyBbmdHIMSfpaAz])(?!.*%\2)){0,200}")
+"""A pattern that ``strptime`` takes: it has known parts, and none twice."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Notation:
             0 < low <= high < 1e308,
             found.date_order in (None, "dmy", "mdy"),
             all(zone in range(-6000, 6000) for zone in found.zones),
-            _DATE_PATTERN.fullmatch(found.date_pattern or ""),
+            DATE_PATTERN.fullmatch(found.date_pattern or ""),
             found.last_year is None or found.last_year in range(10_100),
             all(isinstance(level, str) for level in found.gap_levels),
         )

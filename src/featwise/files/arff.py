@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from featwise.arrays import Array
 from featwise.cells.arrow import Cells
 from featwise.cells.numbers import parse_numbers
+from featwise.cells.reading import DATE_PATTERN
 from featwise.cells.source import Block, Kind, Source
 from featwise.cells.spelling import Matcher
 from featwise.errors import InputError, listed, warn
@@ -215,4 +216,7 @@ def _date_format(java: str) -> str:
             raise InputError(f"The date format {java!r} has {match[0]!r}, which is not supported. Use yyyy-MM-dd.")
         return _JAVA_DATES[match[0]] if match[1] is None else match[1]
 
-    return re.sub(r"'([^']*)'|([A-Za-z])\2*", translate, java.replace("%", "%%")).strip()
+    pattern = re.sub(r"'([^']*)'|([A-Za-z])\2*", translate, java.replace("%", "%%")).strip()
+    if not DATE_PATTERN.fullmatch(pattern):
+        raise InputError(f"The date format {java[:60]!r} gives a part twice, or is too long. Use yyyy-MM-dd.")
+    return pattern

@@ -33,6 +33,7 @@ class Model:
 
     def __post_init__(self) -> None:
         features = self.steps.output(self.schema)
+        require(features.width, "its steps give no feature")
         if self.classifier is not None:
             scores = self.classifier.output(features)
             require(scores.width == len(self.classes) > 0, "the classifier does not fit the classes")

@@ -20,12 +20,13 @@ def names():
     return np.random.default_rng(0).permutation(index().index).tolist()
 
 
-def split(name, seed=0):
-    """Return X_train, y_train, X_test and y_test under the protocol."""
+def split(name, seed=0, folder="corpus"):
+    """Return X_train, y_train, X_test and y_test under the protocol: the small suite's, or the tall one's."""
     spec = importlib.util.spec_from_file_location("protocol", SHARED / "protocol.py")
     protocol = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(protocol)
-    train, test = protocol.split(SHARED / "corpus" / f"{name}.parquet", seed)
+    rows = protocol.TALL_ROWS if folder == "tall" else protocol.SMALL_ROWS
+    train, test = protocol.split(SHARED / folder / f"{name}.parquet", seed, rows)
     return train.drop(columns="target"), train["target"], test.drop(columns="target"), test["target"]
 
 

@@ -9,7 +9,7 @@ from sklearn.datasets import load_digits
 from sklearn.ensemble import ExtraTreesClassifier
 
 from featwise.kernels.joint_cells import explain_by_cells
-from featwise.measures.quick import QuickForest
+from featwise.methods.classify.quick import QuickForest
 
 
 @given(st.integers(0, 10**6), st.integers(1, 50), st.integers(2, 4), st.integers(1, 3))

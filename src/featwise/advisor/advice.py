@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from featwise.arrays import Array
+from featwise.screening import Decision
 from featwise.table import Labelled
 
 Interval = tuple[float, float]
@@ -62,12 +63,31 @@ class Gain:
 
 @dataclass(frozen=True)
 class WithoutSuspects:
-    """The advice when the ``columns`` that nearly decide the label alone, and their stand-ins, are left out."""
+    """The advice when the ``columns`` that may leak the label, and their stand-ins, are left out."""
 
     columns: list[str]
     recipe: str
     score: float
     interval: Interval
+
+
+@dataclass(frozen=True)
+class IfIndependent:
+    """The advice if the ``columns`` that were taken for groups are categories, whose values new rows will have too."""
+
+    columns: list[str]
+    recipe: str
+    score: float
+    interval: Interval
+
+
+@dataclass(frozen=True)
+class GroupScore:
+    """The winner's score on one group's ``rows``, by fits that saw none of them. It is ``None`` where undefined."""
+
+    group: str
+    rows: int
+    score: float | None
 
 
 @dataclass(frozen=True)
@@ -99,7 +119,7 @@ class Evidence:
     """What plots need: the screened table, and the winner's out-of-fold predictions with their ``weights``.
 
     ``y`` and ``predicted`` hold positions in ``data.classes``, and ``positive`` is that of the class of interest, if
-    any. ``pipeline`` is the fitted one.
+    any. ``pipeline`` is the fitted one. The table is ``thinned`` if it lacks copied or made rows.
     """
 
     data: Labelled
@@ -110,6 +130,7 @@ class Evidence:
     positive: int | None
     pipeline: Any
     seed: int
+    thinned: bool = False
 
 
 @dataclass(frozen=True)
@@ -122,6 +143,8 @@ class Advice:
     chance : the score of the best constant answer
     beats_chance : whether the whole interval is better than that
     best_single : the best recipe that is not a vote
+    screening : what was decided about identifiers, related rows, time and leaks
+    group_scores : each group's own score, if there are few groups
     feature_counts : one selector and classifier at rising numbers of features
     stability : for each column that the winner uses, the share of the folds in which it was used too
     stopped : ``"budget"``, ``"interrupt"`` or ``"cluster"`` if the search was cut short; only then may runs differ
@@ -141,6 +164,9 @@ class Advice:
     target: str | None = None
     no_reduction: Gain | None = None
     without_suspects: WithoutSuspects | None = None
+    if_independent: IfIndependent | None = None
+    screening: list[Decision] = field(default_factory=list)
+    group_scores: list[GroupScore] = field(default_factory=list)
     feature_counts: list[Candidate] = field(default_factory=list)
     stability: dict[str, float] = field(default_factory=dict)
     rules: list[FiredRule] = field(default_factory=list)

@@ -7,8 +7,19 @@ from typing import Any, TypeVar
 import numpy as np
 
 from featwise.advisor import instant, reasons
-from featwise.advisor.advice import Advice, Best, Data, Evidence, FiredRule, SimilarTable, WithoutSuspects
+from featwise.advisor.advice import (
+    Advice,
+    Best,
+    Data,
+    Evidence,
+    FiredRule,
+    IfIndependent,
+    Interval,
+    SimilarTable,
+    WithoutSuspects,
+)
 from featwise.advisor.fitting import Fitted, fit_final
+from featwise.advisor.groups import group_scores
 from featwise.advisor.outcome import Outcome, measured
 from featwise.advisor.problem import Problem
 from featwise.advisor.search import Search
@@ -21,7 +32,7 @@ from featwise.measures.profile import measure
 from featwise.methods.prepare.input import Columns
 from featwise.recipes.build import build
 from featwise.recipes.recipe import Recipe
-from featwise.table import Schema, Table
+from featwise.table import Labelled, Schema, Table
 from featwise.trials.race import Clock, Progress
 from featwise.trials.workers import Workers
 
@@ -44,6 +55,7 @@ class Run:
         said, measures = self._consult(problem)
         outcome, decisive = self._decide(problem, said)
         without = self._despite_interrupt(lambda: self._without_suspects(problem))
+        independent = self._despite_interrupt(lambda: self._if_independent(problem))
         wishes, seed, race = problem.wishes, problem.splitting.seed, outcome.race
         calibration = race.calibration(outcome.recipe)
         first = Columns(list(problem.screening.left_out) or None, categorical_features=categorical_features)
@@ -58,6 +70,7 @@ class Run:
         scores, tested = race.scores(outcome.recipe), race.bootstrap()
         probabilities = calibration.compute(Table(scores, Schema(scores.shape[1])))
         predictions = tested.y, scores.argmax(axis=1), probabilities, tested.weights
+        thinned = len(problem.data) < len(problem.everything)
         advice = Advice(
             data=Data(**problem.screening.summary()),
             metric=wishes.metric.name,
@@ -71,15 +84,18 @@ class Run:
             best_single=str(outcome.single),
             no_reduction=outcome.no_reduction,
             without_suspects=without,
+            if_independent=independent,
+            screening=problem.screening.decisions,
+            group_scores=group_scores(problem, outcome),
             feature_counts=outcome.feature_counts,
             stability=outcome.stability(used),
             rules=[_fired(rule, rule in decisive) for rule in said.rules],
             similar=[_similar(table, best) for table, best in said.forecast.similar],
             profile={name: None if np.isnan(value) else value for name, value in measures.items()},
             stopped=self.clock.stopped,
-            evidence=Evidence(problem.data, *predictions, wishes.metric.positive, fitted.pipeline, seed),
+            evidence=Evidence(problem.data, *predictions, wishes.metric.positive, fitted.pipeline, seed, thinned),
         )
-        warnings = [*reasons.warnings(advice, outcome, said, problem.screening.suspects), *problem.notes]
+        warnings = list(reasons.warnings(advice, outcome, said, problem.screening))
         return replace(advice, reasons=list(reasons.reasons(advice, outcome, said, wishes)), warnings=warnings), fitted
 
     def _stage(self, name: str) -> None:
@@ -114,8 +130,9 @@ class Run:
             return instant.predicted(problem, said, self.workers), said.decisive(
                 lambda s: s.forecast.recipes[instant.recommended(problem, s)[0]]
             )
-        # A table with suspects is searched twice, with them and without.
-        budget = self.budget and self.budget / (2 if problem.screening.suspects else 1)
+        # Suspects and doubtful groups each cost one more search.
+        searches = 1 + bool(problem.screening.suspects) + (problem.screening.if_independent is not None)
+        budget = self.budget and self.budget / searches
         search = Search(
             problem.data, problem.wishes, problem.splitting, self.workers, self.clock, budget, self.progress
         )
@@ -123,17 +140,23 @@ class Run:
         return self._despite_interrupt(lambda: (measured(search), said.decisive(lambda s: set(search.shortlist(s)))))
 
     def _without_suspects(self, problem: Problem) -> WithoutSuspects | None:
-        schema, suspects = problem.data.table.schema, problem.screening.suspects
-        names = list(dict.fromkeys([*suspects, *(name for others in suspects.values() for name in others)]))
-        rest = np.setdiff1d(np.arange(schema.width), schema.find(names))
-        if not names or not len(rest) or self.clock.is_up():
+        data = replace(problem.screening, data=problem.data).without_suspects()
+        found = self._alternative(problem, data, "Trying without the columns that may leak")
+        return found and WithoutSuspects(problem.screening.doubtful, *found)
+
+    def _if_independent(self, problem: Problem) -> IfIndependent | None:
+        found = self._alternative(problem, problem.screening.if_independent, "Trying the rows as independent")
+        return found and IfIndependent(problem.screening.entity_columns, *found)
+
+    def _alternative(self, problem: Problem, data: Labelled | None, stage: str) -> tuple[str, float, Interval] | None:
+        """Advise on another form of the table, and return the recipe with its score and interval."""
+        if data is None or self.clock.is_up():
             return None
-        wishes = replace(problem.wishes, keep=tuple(name for name in problem.wishes.keep if name not in names))
-        lesser = replace(problem, data=problem.data.with_table(problem.data.table.take(rest)), wishes=wishes)
-        self._stage("Trying without the columns that may leak")
-        outcome, _ = self._decide(lesser, self._consult(lesser)[0])
-        estimate = outcome.estimate
-        return WithoutSuspects(names, str(outcome.recipe), estimate.score, (estimate.low, estimate.high))
+        keep = tuple(name for name in problem.wishes.keep if name in data.table.schema.names)
+        other = replace(problem, data=data, wishes=replace(problem.wishes, keep=keep))
+        self._stage(stage)
+        outcome, _ = self._decide(other, self._consult(other)[0])
+        return str(outcome.recipe), outcome.estimate.score, (outcome.estimate.low, outcome.estimate.high)
 
 
 def _similar(table: Profiled, best: Recipe) -> SimilarTable:

@@ -49,6 +49,9 @@ class Advisor(ClassifierMixin, BaseEstimator):
         ``weights`` multiply any ``sample_weight``.
     gap : float
         The time between training and test rows, in the time column's units, or in days for dates.
+    independent : bool
+        The rows are unrelated. Otherwise copies are looked for and, without ``groups``, ``time`` or a splitter, so are
+        entities and drift.
     keep, ignore : names or positions of columns
         Those that are never left out or selected away, and those that always are.
     cv : int or splitter
@@ -89,6 +92,7 @@ class Advisor(ClassifierMixin, BaseEstimator):
     weights: Any = None
     keep: Any = None
     ignore: Any = None
+    independent: bool = False
     cv: Any = None
     categorical_features: Any = "from_dtype"
     knowledge: Any = None

@@ -27,7 +27,8 @@ def check_predictable(problem: Problem) -> None:
     unknown = {
         f"the threshold that {metric.name} needs": metric.floor is not None,
         "the log loss after calibration": metric.name == "log_loss",
-        "how well the past predicts the future": problem.splitting.times is not None,
+        "how well the past predicts the future": problem.splitting.times is not None
+        and problem.screening.times is None,
         "the score of a chosen class": metric.positive != usual and metric.name in ("f1", "average_precision", "auc"),
     }
     for what, asked in unknown.items():

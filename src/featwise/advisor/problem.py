@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from featwise.advisor.copies import groups_with_copies
-from featwise.advisor.screen import Screening, screen
 from featwise.advisor.splitting import Splitting
 from featwise.advisor.wishes import PREFERENCES, Wishes
 from featwise.arrays import Array
@@ -18,23 +16,29 @@ from featwise.methods.base import check_choice, check_number
 from featwise.methods.training import as_classifier
 from featwise.recipes.catalog import CATALOG, OWN
 from featwise.recipes.recipe import Recipe, Step
+from featwise.screening import Screening, screen
+from featwise.screening.result import stretches
 from featwise.table import Labelled, Table, labelled
 
 MIN_ROWS = 6
 DEFAULT_FLOOR = 0.9
+_RESAMPLED_STRETCHES = 30
 CLASSIFIERS = tuple(key for key, entry in CATALOG.items() if entry.role == "classify" and not entry.nested)
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """``everything`` has all the columns, and ``data`` those that may be learned from."""
+    """``everything`` has all the columns, and ``data`` the rows and columns that may be learned from.
+
+    ``group_names`` holds the group of each of those rows as the user knows it, if there are groups besides copies.
+    """
 
     everything: Labelled
     screening: Screening
     data: Labelled
     wishes: Wishes
     splitting: Splitting
-    notes: list[str]
+    group_names: Array | None
 
 
 def pose(settings: Any, table: Table, y: Any, sample_weight: Any = None, groups: Any = None) -> Problem:
@@ -63,20 +67,32 @@ def pose(settings: Any, table: Table, y: Any, sample_weight: Any = None, groups:
     keep = schema.find(settings.keep).tolist()
     if both := [j for j in keep if aside.get(j) == "ignored"]:
         raise InputError(f"The column {schema.names[both[0]]!r} is both kept and ignored. Choose one.")
-    screening = screen(everything, keep, {j: why for j, why in aside.items() if j not in keep})
-    splitting = _splitting(settings, everything, found["time"])
-    data, notes = screening.data, list(screening.notes)
-    joined, copies = groups_with_copies(data)
-    if copies:
-        counted = f"{copies:,} rows are duplicates of other rows" if copies > 1 else "One row is a duplicate of another"
-        notes.append(f"{counted}. No row is scored by a fit that saw its copy.")
-        if splitting.given is not None:  # What the user's splitter does with their groups is up to it.
-            splitting = replace(
-                splitting, given=purged(splitting.given, groups_with_copies(replace(data, groups=None))[0])
-            )
-    data = replace(data, groups=joined)
+    own_folds = found["time"] is not None or not (settings.cv is None or isinstance(settings.cv, int | np.integer))
+    if settings.independent and (found["time"] is not None or found["groups"] is not None):
+        raise InputError("The rows cannot be independent and also have groups or a time. Choose one.")
+    aside = {j: why for j, why in aside.items() if j not in keep}
+    screening = screen(everything, keep, aside, own_folds=own_folds, independent=settings.independent)
+    splitting, data = _splitting(settings, everything, found["time"]).within(screening.rows, len(table)), screening.data
+    if splitting.given is not None:  # What the user's splitter does with their groups is up to it.
+        splitting = replace(splitting, given=purged(splitting.given, screening.copies))
+    if screening.times is not None:
+        splitting = replace(splitting, times=screening.times)
+        if data.groups is None:  # Rows of one stretch of time share their luck, so the bootstrap draws them together.
+            data = replace(data, groups=stretches(screening.times, _RESAMPLED_STRETCHES))
     wishes = _wishes(settings, data, tuple(dict.fromkeys(schema.names[j] for j in keep)))
-    return Problem(everything, screening, data, wishes, splitting, notes)
+    names = (
+        screening.entities
+        if found["groups"] is None
+        else _group_names(table, settings.groups, found["groups"])[screening.rows]
+    )
+    return Problem(everything, screening, data, wishes, splitting, names)
+
+
+def _group_names(table: Table, column: Any, groups: Any) -> Array:
+    position = None if column is None else int(table.schema.find(column)[0])
+    return (
+        table.strings(position) if position in table.schema.categories and position is not None else np.asarray(groups)
+    )
 
 
 def deadline(budget: float | None) -> float:

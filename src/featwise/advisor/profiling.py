@@ -1,14 +1,12 @@
 """Describing a user's table."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from featwise.advisor.copies import groups_with_copies
-from featwise.advisor.leaks import leak_warning
-from featwise.advisor.screen import screen
 from featwise.errors import InputError
 from featwise.measures.profile import measure
 from featwise.methods.base import check_number
+from featwise.screening import Decision, screen
 from featwise.table import as_table, labelled
 
 MAX_SEED = 2**32 - 1
@@ -20,7 +18,7 @@ class TableProfile:
 
     ``data`` has the rows, features, classes and columns left out. ``measures`` holds each measure by name, NaN where
     it is undefined. ``interacting`` names the columns behind the measure ``interaction``, and ``suspects`` those that
-    nearly decide the label alone. ``notes`` say what was sampled.
+    may leak the label. ``notes`` say what was sampled, and ``screening`` what was decided about the table.
     """
 
     data: dict[str, Any]
@@ -29,6 +27,7 @@ class TableProfile:
     suspects: list[str]
     warnings: list[str]
     notes: list[str]
+    screening: list[Decision]
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -41,13 +40,14 @@ def profile(
     groups: Any = None,
     keep: Any = None,
     ignore: Any = None,
+    independent: bool = False,
     local: bool = False,
     categorical_features: Any = "from_dtype",
     random_state: int = 0,
 ) -> TableProfile:
     """Measure a labelled table: its size, shape, information, hidden interactions and the scores of cheap learners.
 
-    Identifiers, constant columns and columns that restate the label are left out first, as ``Advisor`` does.
+    The table is screened first, as by ``Advisor``, and the learners' folds keep related rows together.
 
     Parameters
     ----------
@@ -55,6 +55,8 @@ def profile(
         Rows of one group stay in one fold.
     keep, ignore : names or positions of columns
         Those never left out, and those always left out.
+    independent : bool
+        The rows are unrelated, so copies, entities and drift are not looked for.
     local : bool
         Also measure how regions of the table differ.
 
@@ -71,12 +73,8 @@ def profile(
         raise InputError("A profile needs the rows' labels, but y is None.")
     table = as_table(X, categorical_features)
     aside = dict.fromkeys(table.schema.find(ignore).tolist(), "ignored")
-    screening = screen(labelled(table, y, groups=groups), table.schema.find(keep).tolist(), aside)
-    together, copies = groups_with_copies(screening.data)
-    found = measure(replace(screening.data, groups=together), int(random_state), local)
-    suspects, warnings = list(screening.suspects), list(screening.notes)
-    if copies:
-        warnings.append(f"Rows that repeat an earlier one: {copies:,}. The probes keep copies in one fold.")
-    if suspects:
-        warnings.append(leak_warning(suspects))
-    return TableProfile(screening.summary(), found.measures, found.interacting, suspects, warnings, found.notes)
+    data = labelled(table, y, groups=groups)
+    screening = screen(data, table.schema.find(keep).tolist(), aside, independent=independent)
+    found = measure(screening.grouped(), int(random_state), local)
+    figures = screening.summary(), found.measures, found.interacting
+    return TableProfile(*figures, list(screening.suspects), screening.warnings, found.notes, screening.decisions)

@@ -1,14 +1,14 @@
 """Why the advice is what it is, in plain words."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from featwise.advisor.advice import Advice
-from featwise.advisor.leaks import leak_warning
 from featwise.advisor.outcome import Outcome
 from featwise.advisor.search import reduces
 from featwise.advisor.shortlist import Consultation
 from featwise.advisor.wishes import Wishes
 from featwise.errors import listed
+from featwise.screening import Screening
 
 _FLOOR_SLACK = 1e-9
 
@@ -67,17 +67,31 @@ def _race(advice: Advice, outcome: Outcome, wishes: Wishes) -> Iterator[str]:
         yield f"Reduction gains nothing clear ({plain.gain:+.3f}): {rival}."
 
 
-def warnings(advice: Advice, outcome: Outcome, said: Consultation, suspects: Collection[str]) -> Iterator[str]:
+def warnings(advice: Advice, outcome: Outcome, said: Consultation, screening: Screening) -> Iterator[str]:
     metric, reached = outcome.race.metric, outcome.floor_reached
     if reached is not None and reached < (metric.floor or 0) - _FLOOR_SLACK:
         yield f"The floor of {metric.floor:g} on {metric.opposite.name} is not met: this recipe reached {reached:.3f}."
     if not advice.beats_chance and advice.estimate == "predicted":
         yield f"The prediction is too uncertain to tell from chance ({advice.chance:.3f}). Run without instant."
+    elif groups := advice.group_scores:
+        each = listed(
+            (f"{one.group} {'undefined' if one.score is None else format(one.score, '.3f')}" for one in groups), 10
+        )
+        doubt = (
+            "so the interval is rough" if advice.beats_chance else "too few to be sure of beating chance on a new one"
+        )
+        yield f"There are only {len(groups)} groups, {doubt}. Each, held out, scores: {each}."
     elif not advice.beats_chance:
-        yield f"Nothing clearly beats chance ({advice.chance:.3f}). These features may say nothing about the label."
-    if suspects:
-        unscored = advice.stopped and not advice.without_suspects
-        yield leak_warning(suspects) + " No time was left to score the table without it." * bool(unscored)
+        new = f" for a new {listed(screening.entity_columns)}" if screening.entity_columns else ""
+        found = f"Nothing clearly beats chance ({advice.chance:.3f})"
+        yield f"{found}. These features may say nothing about the label{new}."
+    unscored = advice.stopped and screening.suspects and not advice.without_suspects
+    for text in screening.warnings:
+        yield text + " No time was left to score the table without it." * bool(
+            unscored and text.endswith("(--ignore).")
+        )
+    if advice.estimate == "predicted" and screening.times is not None:
+        yield "Past experiments cannot tell how well the past predicts the future. Run without instant."
     if advice.stopped:
         cause = "The budget ran out" if advice.stopped == "budget" else "The search was interrupted"
         yield f"{cause}, so this is the best found so far. A full run may differ."

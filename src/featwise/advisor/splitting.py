@@ -34,23 +34,29 @@ class Splitting:
             raise InputError(f"The rows that can be tested hold {found}. Check the weights, the time or the folds.")
         return data, folds
 
+    def within(self, rows: Array, n_rows: int) -> "Splitting":
+        """Return the same splitting for some of ``n_rows`` rows."""
+        if self.given is None:
+            return self if self.times is None else replace(self, times=self.times[rows])
+        place = np.full(n_rows, -1)
+        place[rows] = np.arange(len(rows))
+        parts = [(place[train], place[test]) for train, test in self.given]
+        folds = [(train[train >= 0], test[test >= 0]) for train, test in parts]
+        if not (folds := [fold for fold in folds if len(fold[0]) and len(fold[1])]):
+            raise InputError("cv gave no fold with both training and test rows.")
+        return replace(self, given=folds)
+
     def _sample(self, data: Labelled, size: int) -> tuple[Labelled, list[Fold]]:
         rows, stands_for = sample_rows(data.y, size, self.seed)
-        n = len(data)
-        if len(rows) < n:
+        within = self.within(rows, len(data))
+        if len(rows) < len(data):
             data = data.rows(rows)
             if np.ptp(stands_for) > 0.1 * stands_for.min():
                 data = replace(data, weights=stands_for * (1 if data.weights is None else data.weights))
-        if self.given is not None:
-            place = np.full(n, -1)
-            place[rows] = np.arange(len(rows))
-            parts = [(place[train], place[test]) for train, test in self.given]
-            folds = [(train[train >= 0], test[test >= 0]) for train, test in parts]
-            if not (folds := [fold for fold in folds if len(fold[0]) and len(fold[1])]):
-                raise InputError("cv gave no fold with both training and test rows.")
-            return data, folds
+        if within.given is not None:
+            return data, within.given
         n_folds = self.n_folds or (N_FOLDS if len(rows) < _FEWER_FOLDS_FROM_ROWS else 3)
-        if self.times is not None:
-            return data, purged(time_folds(self.times[rows], n_folds, self.gap), data.groups)
+        if within.times is not None:
+            return data, purged(time_folds(within.times, n_folds, self.gap), data.groups)
         repeats = 2 if len(rows) < _REPEAT_BELOW_ROWS and not self.n_folds else 1
         return data, [fold for i in range(repeats) for fold in stratified_folds(data, n_folds, self.seed + i)]

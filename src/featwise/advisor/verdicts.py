@@ -11,6 +11,7 @@ from featwise.arrays import Array
 from featwise.errors import InputError, listed, warn
 from featwise.methods.score.cells import Cells, in_classes
 from featwise.methods.score.counts import Counts
+from featwise.methods.score.luck import levels_bring_luck
 from featwise.methods.score.merging import sum_parts
 from featwise.methods.score.ranker import Ranker
 from featwise.methods.score.target import Target, table_and_target
@@ -46,12 +47,16 @@ class Verdict:
 
 def default_method(data: Labelled, *, in_parts: bool = False) -> tuple[str, str]:
     """Return the ranker that suits a table, and why. None of them is misled by outliers or by many levels."""
+    lucky = levels_bring_luck(data)
+    su = "su(adjusted=true)" if lucky else "su"
     if in_parts:
-        return "su", "symmetrical uncertainty, whose counts add up over the files"
+        return su, "symmetrical uncertainty, whose counts add up over the files"
     if not data.n_classes:
         return "spearman", "rank correlation, since the target is continuous"
     if data.table.schema.categories or data.table.is_sparse:
-        return "su", "symmetrical uncertainty, which puts numbers, counts and categories on one scale"
+        if lucky:
+            return su, "symmetrical uncertainty, less what a column's number of levels gains by luck"
+        return su, "symmetrical uncertainty, which puts numbers, counts and categories on one scale"
     return "auc", "the area under the ROC curve, since every feature is a number"
 
 

@@ -1,9 +1,11 @@
 """What the user asks of the advice, and how a recipe is fitted to that and to the table."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from featwise.evaluation.metrics import Metric
+from featwise.methods.score.luck import levels_bring_luck
 from featwise.recipes.recipe import Recipe, Step, defaults, make_step
 from featwise.recipes.sizing import cost, simplified, working_width
 from featwise.table import Labelled
@@ -61,7 +63,7 @@ class Tailor:
 
     def __call__(self, recipe: Recipe) -> Recipe:
         if recipe not in self._made:
-            self._made[recipe] = self._fit(recipe)
+            self._made[recipe] = self._adjusted(self._fit(recipe))
         return self._made[recipe]
 
     def cost(self, recipe: Recipe) -> float:
@@ -83,6 +85,17 @@ class Tailor:
         if self._needs_screen(body):
             body = Recipe.parse(f"anova(k={self._screened_width(body)})") + body
         return lead + self._keeping(body if lead.steps else simplified(body, width))
+
+    def _adjusted(self, recipe: Recipe) -> Recipe:
+        """Let the selectors that count information allow for luck, where a column has many levels."""
+        for i, step in enumerate(recipe.steps if self._has_many_levels else ()):
+            if "adjusted" in defaults(step.key):
+                recipe = recipe.with_step(i, step.with_parameters(adjusted=True))
+        return recipe
+
+    @cached_property
+    def _has_many_levels(self) -> bool:
+        return levels_bring_luck(self.data)
 
     def _classifier(self, step: Step) -> Step:
         wishes = self.wishes

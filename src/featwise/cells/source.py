@@ -85,6 +85,10 @@ class Source:
         """Yield all the rows in blocks of bounded size, of which only ``columns`` will be asked for."""
         return self.blocks()
 
+    def is_readable(self, column: int) -> bool:
+        """Tell whether a column's cells can be had as text."""
+        return True
+
     def flag(self, name: str) -> str:
         """Return the end of a note, which names the flag that overrides a guess. A table in memory has no flags."""
         return "." if self.in_memory else f" (--{name})."

@@ -14,6 +14,9 @@ def show_advice(advice: Advice) -> None:
     terminal.say(f"{data.rows:,} rows, {data.features:,} features; classes: {classes}")
     if data.left_out:
         terminal.say("Left out: " + listed(f"{name} ({why})" for name, why in data.left_out.items()))
+    for decision in advice.screening:
+        if decision.kind == "identifier":  # The others are among the warnings.
+            terminal.say(decision.text)
 
     metric = advice.metric.replace("_", " ")
     terminal.say()
@@ -28,6 +31,8 @@ def show_advice(advice: Advice) -> None:
     terminal.say(f"{label}: {best.score:.3f} (90% interval {span(best.interval)}; chance {advice.chance:.3f})", "bold")
     if without := advice.without_suspects:
         terminal.say(f"Without {listed(without.columns, 4)}: {without.score:.3f} ({span(without.interval)})", "bold")
+    if other := advice.if_independent:
+        terminal.say(f"For known values of {listed(other.columns)}: {other.score:.3f} ({span(other.interval)})", "bold")
     for warning in advice.warnings:
         terminal.say(f"Warning: {warning}", "yellow")
 

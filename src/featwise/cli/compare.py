@@ -63,7 +63,8 @@ def compare(
         return
     if left_out := result["data"]["left_out"]:
         terminal.note("Left out: " + ", ".join(f"{name} ({why})" for name, why in left_out.items()))
-    for warning in result["warnings"]:
+    texts = [decision["text"] for decision in result["screening"]]
+    for warning in dict.fromkeys([*texts, *result["warnings"]]):
         terminal.note(warning)
     scored = [row for row in result["candidates"] if not row["error"]]
     rows = [
@@ -77,6 +78,9 @@ def compare(
     best = result["best"]
     allowing = f"Allowing for the choice, expect {best['score']:.3f} ({span(best['interval'])}) from {best['recipe']}."
     terminal.say(f"\nScores are {result['metric'].replace('_', ' ')}. {allowing if len(scored) > 1 else ''}".rstrip())
+    for key, lead in (("without_suspects", "Without"), ("if_independent", "For known values of")):
+        if other := result[key]:
+            terminal.say(f"{lead} {listed(other['columns'], 4)}: {other['score']:.3f} ({span(other['interval'])})")
 
 
 def _behind(row: dict[str, float]) -> str:

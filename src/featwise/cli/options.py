@@ -19,3 +19,6 @@ KnowledgeFile = Annotated[
     ),
 ]
 Scheduler = Annotated[str | None, Parameter(help="Address of a Dask scheduler on which to run the trials.")]
+Independent = Annotated[
+    bool, Parameter(negative="", help="The rows are unrelated: do not look for copies, entities or drift in time.")
+]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from featwise.cli import terminal
-from featwise.cli.options import Json, Seed
+from featwise.cli.options import Independent, Json, Seed
 from featwise.cli.reading import File, Reading, read_all
 from featwise.cli.roles import feature_named, features_named, with_ignored
 from featwise.errors import listed, warn
@@ -31,6 +31,7 @@ def profile(
     *,
     reading: Reading | None = None,
     groups: str | None = None,
+    independent: Independent = False,
     keep: Annotated[Sequence[str], Parameter(negative_iterable="", show_default=False)] = (),
     local: Annotated[bool, Parameter(negative="")] = False,
     seed: Seed = 0,
@@ -62,6 +63,7 @@ def profile(
         groups=members,
         keep=features_named(data, keep),
         ignore=groups,
+        independent=independent,
         local=local,
         random_state=seed,
     )
@@ -94,6 +96,7 @@ def _findings(found: "TableProfile") -> Iterator[str]:
     yield f"{data['rows']:,} rows and {data['features']:,} feature{'s' * (data['features'] > 1)}. Classes: {classes}."
     if data["left_out"]:
         yield f"Left out: {listed(f'{name} ({reason})' for name, reason in data['left_out'].items())}."
+    yield from (decision.text for decision in found.screening if decision.text not in found.warnings)
     yield from found.warnings
     if of["features_per_row"] > 1:
         yield "There are more features than rows, so some will look useful by chance."

@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
 from featwise.atomic import located
 from featwise.cli import rank_view, terminal
-from featwise.cli.options import Jobs, Json, Seed
+from featwise.cli.options import Independent, Jobs, Json, Seed
 from featwise.cli.reading import File, Reading, read_all
-from featwise.cli.roles import features_named, with_ignored
+from featwise.cli.roles import feature_named, features_named, with_ignored
 from featwise.errors import InputError, listed, warn
 
 if TYPE_CHECKING:
-    from featwise.table import Labelled
     from featwise.table.parts import Runner
 
 Names = Annotated[Sequence[str], Parameter(negative_iterable="", show_default=False)]
@@ -31,6 +30,8 @@ def rank(
     detail: Names = (),
     resamples: int = 0,
     keep: Names = (),
+    groups: str | None = None,
+    independent: Independent = False,
     json: Json = False,
     jobs: Jobs = None,
     scheduler: str | None = None,
@@ -40,7 +41,8 @@ def rank(
     """Rank a table's features, by one method or several side by side.
 
     A ranker shows each feature's score, and a subset selector whether it keeps the feature. The first method sets the
-    order. Identifiers are flagged and listed last. FILE may be a folder of Parquet files that is larger than memory.
+    order. Identifiers are flagged and listed last, and related rows count once. FILE may be a folder of Parquet files
+    that is larger than memory.
 
     Example: featwise rank churn.csv --target Churn -m infogain -m relieff -m "mrmr(k=5)"
 
@@ -56,9 +58,12 @@ def rank(
         Also show how often each feature is chosen on this many random halves of the rows.
     keep
         Rank this column even if it looks like an identifier. May be repeated.
+    groups
+        Column whose equal values mark rows that belong together. Their means are ranked.
     scheduler
         Address of a Dask scheduler whose workers read a folder's files.
     """
+    from featwise.advisor.ranking import rankable
     from featwise.advisor.verdicts import class_shares, default_method, judge, judge_parts
     from featwise.methods.base import check_number
     from featwise.table import labelled
@@ -71,8 +76,11 @@ def rank(
         parted = getattr(dataset, "parted", None)
         whole = parted.sample if parted else labelled(dataset.table, dataset.y, dataset.weights, continuous=True)
         details = [class_shares(whole, j) for j in whole.table.schema.find(features_named(dataset, detail)).tolist()]
-        data, left_out = _without_identifiers(whole, features_named(dataset, keep))
-        parted = None if parted is None or parted.in_memory else replace(parted, sample=data)
+        find, parted = whole.table.schema.find, None if parted is None or parted.in_memory else parted
+        grouping = int(find(feature_named(dataset, "groups", groups))[0]) if groups else None
+        kept = find(features_named(dataset, keep)).tolist()
+        screened = rankable(whole, kept, grouping, independent=independent, whole=parted is None)
+        data, left_out, parted = screened.data, screened.left_out, parted and replace(parted, sample=screened.data)
         if not method:
             key, reason = default_method(data, in_parts=parted is not None)
             warn(f"Ranked by {key}: {reason} (--method).")
@@ -85,6 +93,8 @@ def rank(
                 warn(f"--detail and --resamples use {describe(parted)}.")
     count = (None if json else rank_view.SHOWN) if top is None else top or None
     features = rank_view.best_features(data.table.schema.names, verdicts, count, json)
+    for feature in features:
+        feature["flag"] = "possible leak" if feature["name"] in screened.suspects else None
     if json:
         summary = {
             "rows": parted.rows if parted else len(data),
@@ -94,11 +104,14 @@ def rank(
         summary["left_out"] = with_ignored(dataset, left_out)
         features += [{"name": name, "flag": reason, "results": {}} for name, reason in left_out.items()]
         methods = [{"method": v.method, "rows": v.rows, "selected": rank_view.kept_names(data, v)} for v in verdicts]
-        rank_view.show_json({"data": summary, "methods": methods, "features": features, "details": details})
+        result: dict[str, Any] = {"data": summary, "methods": methods, "features": features, "details": details}
+        result |= {"screening": list(map(asdict, screened.decisions)), "without_suspects": screened.without_suspects}
+        rank_view.show_json(result)
         return
     if dataset.ignored:
         terminal.note("Left out: " + listed(f"{name} (ignored)" for name in dataset.ignored))
     rank_view.show(data, verdicts, features, left_out)
+    rank_view.show_screening(screened, len(whole))
     for shares in details:
         rank_view.show_shares(shares, count)
 
@@ -125,16 +138,3 @@ def _runner(file: str, scheduler: str | None, jobs: int | None) -> Iterator["Run
                 yield partial(on_dask, scheduler=cluster.get)
             except KilledWorker as error:
                 raise InputError("A file ended every worker that read it. Give the workers more memory.") from error
-
-
-def _without_identifiers(data: "Labelled", keep: Sequence[str]) -> tuple["Labelled", dict[str, str]]:
-    from featwise.advisor.screen import identifiers
-
-    schema = data.table.schema
-    kept = schema.find(keep).tolist()
-    found = {j: reason for j, reason in identifiers(data).items() if j not in kept}
-    if len(found) == schema.width:
-        raise InputError(f"Only identifiers are there to rank: {listed(schema.names)}. Use --keep to rank one anyway.")
-    if found:
-        data = data.with_table(data.table.take([j for j in range(schema.width) if j not in found]))
-    return data, {schema.names[j]: reason for j, reason in found.items()}

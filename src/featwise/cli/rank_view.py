@@ -9,6 +9,7 @@ from featwise.cli import terminal
 from featwise.errors import listed, warn
 
 if TYPE_CHECKING:
+    from featwise.advisor.ranking import Rankable
     from featwise.advisor.verdicts import Verdict
     from featwise.arrays import Array
     from featwise.table import Labelled
@@ -77,8 +78,18 @@ def show(data: "Labelled", verdicts: list["Verdict"], features: list[dict[str, A
         terminal.say(f"{verdict.method} keeps {len(kept):,} of {width:,}: {listed(kept, 12)}")
         if "adjusted_p_value" in verdict.figures and verdict.figures["adjusted_p_value"].min() > 0.05:
             terminal.say(f"No feature is significant by {verdict.method}. They may still matter together: try relieff.")
-    if flags:
-        warn(f"Not ranked, since a name or number for each row predicts nothing: {listed(flags)} (--keep).")
+
+
+def show_screening(screened: "Rankable", n_rows: int) -> None:
+    for decision in screened.decisions:
+        warn(decision.text)
+    if len(screened.data) < n_rows:
+        warn(f"Related rows count once, by their means: {len(screened.data):,} of {n_rows:,} are ranked.")
+    if found := screened.without_suspects:
+        scores = (
+            f"{found['with']:.3f} in balanced accuracy, and {found['score']:.3f} without {listed(found['columns'], 4)}"
+        )
+        terminal.say(f"A quick forest scores {scores}.", "bold")
 
 
 def _cells(method: str, figures: dict[str, Any], alone: bool) -> list[tuple[str, str]]:

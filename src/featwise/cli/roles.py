@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from cyclopts import Group, Parameter
 
+from featwise.cli.options import Independent
 from featwise.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,11 +24,14 @@ class Roles:
     """Time between training and test rows, in the time column's units, or in days for dates."""
     weights: str | None = None
     """Column of row weights."""
+    independent: Independent = False
 
     def parameters(self, found: "Dataset") -> dict[str, Any]:
         """Return these flags as an ``Advisor``'s parameters."""
         given = {"groups": self.groups, "time": self.time, "weights": self.weights}
-        return {"gap": self.gap} | {role: feature_named(found, role, name) for role, name in given.items() if name}
+        return {"gap": self.gap, "independent": self.independent} | {
+            role: feature_named(found, role, name) for role, name in given.items() if name
+        }
 
 
 def columns_named(found: "Dataset", given: Sequence[str]) -> list[str]:
@@ -55,10 +59,9 @@ def feature_named(found: "Dataset", flag: str, given: str) -> str:
 
 def identifier_names(found: "Dataset") -> list[str]:
     """Return the columns that name or number the rows, judged without labels."""
-    from featwise.advisor.screen import identifiers
-    from featwise.table import labelled
+    from featwise.screening.identifiers import identifiers
 
-    return [found.table.schema.names[j] for j in identifiers(labelled(found.table, None))]
+    return [found.table.schema.names[j] for j in identifiers(found.table)]
 
 
 def with_ignored(found: "Dataset", left_out: dict[str, str]) -> dict[str, str]:

@@ -59,7 +59,8 @@ class Bootstrap:
         picks = np.random.default_rng(seed).integers(len(units), size=(self.n_draws, len(units)))
         counts = np.stack([np.bincount(pick, minlength=len(units)) for pick in picks]).astype(np.float32)[:, unit_of]
         self._drawn, self._left_out = (part * self.weights.astype(np.float32) for part in (counts, counts == 0))
-        self._units_per_class = np.bincount(np.unique(np.c_[self.y, unit_of], axis=0)[:, 0])
+        once = np.unique(rows, return_index=True)[1]
+        self._effective_counts = _effective_counts(self.y[once], unit_of[once])
 
     def draws(self, scores: Array, only: Array | slice = slice(None), shift: float | None = None) -> Draws:
         """Measure class scores on every draw, or on ``only`` some, whose ``shift`` must then be given."""
@@ -106,9 +107,22 @@ class Bootstrap:
     @property
     def sample_size(self) -> float:
         """The size of a simple sample whose share of right answers is as uncertain as the metric."""
-        name, positive, counts = self.metric.name, self.metric.positive, self._units_per_class
+        name, positive, counts = self.metric.name, self.metric.positive, self._effective_counts
         own = counts[positive : positive + 1].sum() if positive is not None else 0
         if own and name in ("sensitivity", "specificity", "f1", "average_precision"):
             return float(counts.sum() - own if name == "specificity" else own)
         counts = counts[counts > 0]
         return float(counts.sum() if name == "accuracy" else len(counts) ** 2 / (1 / counts).sum())
+
+
+def _effective_counts(y: Array, unit_of: Array) -> Array:
+    """Return how many independent rows each class is worth, by Kish's design effect.
+
+    A group whose rows all share their label counts once, and one that holds the classes evenly counts all its rows.
+    """
+    cells, sizes = np.unique(unit_of * (y.max() + 1) + y, return_counts=True)
+    unit, label = np.divmod(cells, y.max() + 1)
+    counts, units = np.bincount(y), np.bincount(label)
+    within = 1 - (sizes**2 / np.bincount(unit_of)[unit]).sum() / len(y)
+    correlation = 1 - within / max(1 - counts @ counts / len(y) ** 2, 1e-12)
+    return np.asarray(counts / (1 + np.maximum(counts / np.maximum(units, 1) - 1, 0) * correlation))

@@ -63,6 +63,12 @@ class Parquet(Source):
             for batch in self._file.iter_batches(max(100, _BATCH_CELLS // len(fields)), columns=fields):
                 yield _Columns(len(batch), self._single, lambda wanted, b=batch: b.select(self._named(wanted)).columns)
 
+    def is_readable(self, column: int) -> bool:
+        kind = self._file.schema_arrow.field(self._fields[column]).type
+        return any(test(kind) for test in (pa.types.is_integer, pa.types.is_string, pa.types.is_large_string)) or (
+            pa.types.is_dictionary(kind) and pa.types.is_string(kind.value_type)
+        )
+
     def _named(self, columns: Array) -> list[str]:
         return [self._fields[j] for j in columns.tolist()]
 

@@ -1,7 +1,7 @@
 """Reading a labelled table from a file of any format."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from featwise.arrays import Array
 from featwise.atomic import located
+from featwise.cells.dates import looks_like_date
 from featwise.cells.source import Kind, Source
 from featwise.errors import InputError, warn
 from featwise.files.columns import find_column, find_columns
@@ -24,6 +25,7 @@ from featwise.table.frames import attach_reading, to_pandas
 if TYPE_CHECKING:
     from featwise.table.parts import Runner
 
+_MOST_KEYS = 8
 _LISTS = ("ignore", "numeric", "categorical", "text", "date", "missing")
 
 
@@ -122,7 +124,10 @@ def read_dataset(
         kinds = _kinds(source, options)
         as_text = bool(target) and kinds[target[0]] in (Kind.CATEGORICAL, Kind.TEXT)
         kinds[target] = Kind.TEXT
-        found = scan(source, np.sort(np.r_[features, target].astype(np.intp)), kinds, options)
+        # An ignored column may still tell which rows belong together.
+        keys = [j for j in ignored[:_MOST_KEYS].tolist() if labels and not source.sparse and source.is_readable(j)]
+        kinds[keys] = Kind.TEXT
+        found = scan(source, np.sort(np.r_[features, target, keys].astype(np.intp)), kinds, options)
         written = _written(source) if whole and not source.sparse else None
     y, keep = None, np.ones(found.rows, bool)
     for j in target:
@@ -131,7 +136,9 @@ def read_dataset(
             warn(f"Left out {np.count_nonzero(~keep):,} of {len(keep):,} rows, which have no label in {y.name}.")
             y = y[keep].reset_index(drop=True)
         y = y.astype(np.int64) if y.dtype == "Int64" and not y.hasnans else y
-    table = build_table(found, source, features, kinds, keep, options)
+    texts = {source.names[j]: found.texts.pop(j).cleaned(options.missing) for j in keys}
+    codes = {name: key.floats()[keep] for name, key in texts.items() if not any(map(looks_like_date, key.texts[:3]))}
+    table = replace(build_table(found, source, features, kinds, keep, options), ignored=codes)
     weights = None if found.weights is None else found.weights[keep]
     origin = Origin(source.names, None if y is None else y.name, tuple(source.headers))
     return Dataset(table, y, weights, tuple(source.names[j] for j in ignored), origin, written)

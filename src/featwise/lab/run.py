@@ -8,8 +8,6 @@ from warnings import catch_warnings
 
 import numpy as np
 
-from featwise.advisor.copies import groups_with_copies
-from featwise.advisor.screen import screen
 from featwise.errors import InputError, warn
 from featwise.evaluation.metrics import METRICS, Metric
 from featwise.evaluation.splits import sample_rows, stratified_folds
@@ -17,6 +15,7 @@ from featwise.knowledge.facts import Fact, Profiled, fingerprint, signature
 from featwise.knowledge.store import Store
 from featwise.measures.profile import REVISION, measure
 from featwise.recipes.recipe import Recipe
+from featwise.screening import screen
 from featwise.table import Labelled
 from featwise.trials.cluster import ClusterLost
 from featwise.trials.race import Progress
@@ -86,8 +85,7 @@ class Lab:
 
     def _sample(self, data: Labelled) -> Labelled:
         data = data.rows(sample_rows(data.y, self.max_rows, self.seed)[0])
-        data = screen(data).data
-        return Labelled(data.table, data.y, data.classes, groups=groups_with_copies(data)[0])
+        return screen(Labelled(data.table, data.y, data.classes)).grouped()
 
     def _try_recipes(self, name: str, key: str, data: Labelled, tally: Tally) -> set[str]:
         """Record the facts that are missing. Return the errors about missing libraries, which are no facts."""

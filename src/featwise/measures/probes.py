@@ -7,12 +7,12 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.evaluation.metrics import Metric
 from featwise.evaluation.splits import Fold
-from featwise.measures.quick import LeastSquaresSVM, QuickForest
 from featwise.measures.sample import first_that_fit
 from featwise.methods.classify.base import Classifier
 from featwise.methods.classify.bayes import NaiveBayes
 from featwise.methods.classify.knn import KNN
 from featwise.methods.classify.linear import LDA
+from featwise.methods.classify.quick import LeastSquaresSVM, QuickForest
 from featwise.methods.classify.svm import SVM
 from featwise.methods.classify.trees import Tree
 from featwise.methods.score.counts import Counts, ratio

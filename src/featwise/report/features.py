@@ -10,6 +10,7 @@ from featwise.advisor.advice import Advice, Evidence
 from featwise.arrays import Array
 from featwise.measures.sample import fewer_rows
 from featwise.methods.score.information import SymmetricalUncertainty
+from featwise.methods.score.luck import levels_bring_luck
 from featwise.methods.score.ranker import Ranker
 from featwise.model.operation import Operation
 from featwise.model.operations.affine import Affine
@@ -82,9 +83,8 @@ def _single_scores(evidence: Evidence, used: list[str]) -> Array:
     if plain.any():
         cells_per_row = data.table.values.nnz / len(data) + 1 if data.table.is_sparse else len(used)
         sample = fewer_rows(data, int(np.clip(_SCORED_CELLS / cells_per_row, *_SCORED_ROWS)), evidence.seed)
-        values[plain] = (
-            SymmetricalUncertainty("all").learn(sample.with_table(sample.table.take(columns[plain]))).scores_
-        )
+        sample = sample.with_table(sample.table.take(columns[plain]))
+        values[plain] = SymmetricalUncertainty("all", adjusted=levels_bring_luck(sample)).learn(sample).scores_
     return values
 
 

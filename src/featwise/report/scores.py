@@ -48,6 +48,8 @@ def benchmarks(advice: Advice) -> list[Benchmark]:
     found = [Benchmark("This recipe", advice.best.score, advice.best.interval)]
     if without := advice.without_suspects:
         found.append(Benchmark(f"Without {listed(without.columns, 2)}", without.score, without.interval))
+    if other := advice.if_independent:
+        found.append(Benchmark(f"Known values of {listed(other.columns, 2)}", other.score, other.interval))
     if advice.no_reduction and reduces(Recipe.parse(advice.best.recipe)):
         found.append(Benchmark("No reduction", advice.no_reduction.score))
     return [*found, Benchmark("Chance", advice.chance)]

@@ -28,6 +28,8 @@ def snippet(advice: Advice, name: str | None, reading: Options | None) -> str:
         lines.append("# classifier is the estimator that was given to Advisor.")
     if evidence.data.groups is not None and keys & _WITH_INNER_FOLDS:
         lines.append("# Here the inner folds may part rows that belong together, so the choices may differ a little.")
+    if evidence.thinned:
+        lines.append("# The advice was fitted without the copied or made rows, which X and y still hold.")
     lines += [
         _call("columns = fw.Columns", [*[f"drop={drop}"] * bool(drop), *kinds]),
         _call("recipe = fw.build", [repr(recipe), f"seed={evidence.seed}", *["own=classifier"] * (OWN.key in keys)]),

@@ -1,6 +1,7 @@
 """The table that every method works on."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -26,6 +27,8 @@ class Table:
 
     values: Matrix
     schema: Schema
+    ignored: Mapping[str, Array] = field(default_factory=dict)
+    """Codes of the columns that the reader left out. They may still tell which rows belong together."""
 
     def __len__(self) -> int:
         return int(self.values.shape[0])

@@ -39,7 +39,7 @@ class LineRanker(VarianceRanker):
     def _from_sums(self, sums: Sums) -> Scored:
         if not isinstance(sums, CoMoments):
             return super()._from_sums(sums)
-        fit, slopes = Explained.by_line(sums), ratio(sums.products, sums.x.within)
+        fit, slopes = Explained.by_line(sums).over_all_rows(self._n_rows), ratio(sums.products, sums.x.within)
         return self._measure(fit.share), *fit.test, slopes, sums.y.means[0] - slopes * sums.x.means[0]
 
     def _line(self) -> Array:

@@ -11,6 +11,7 @@ from featwise.methods.base import check_choice, estimator
 from featwise.methods.score.blocks import map_columns
 from featwise.methods.score.cells import Cells, check_bins, in_classes
 from featwise.methods.score.counts import MISSING, Association, Counts
+from featwise.methods.score.luck import less_luck, with_rare_levels_pooled
 from featwise.methods.score.merging import Summariser
 from featwise.methods.score.significance import Test
 from featwise.methods.score.target import Target
@@ -32,11 +33,14 @@ class ContingencyRanker(Univariate):
         Cut numeric columns by Fayyad and Irani's rule (one with no cut scores 0), or into so many equal bins.
     missing : "spread", "separate" or "drop"
         Share a missing cell among the known values by their frequency, count it as a value, or leave its row out.
+    adjusted : bool
+        Take off what a column's number of levels gains by luck. Without it the scores are Weka's.
     """
 
     _: KW_ONLY
     bins: int | str = "mdl"
     missing: str = "spread"
+    adjusted: bool = False
 
     merges: ClassVar[bool] = True
 
@@ -53,6 +57,7 @@ class ContingencyRanker(Univariate):
         return self._from_sums(tuple(map(cells.counts, self._marks(cells, target))))
 
     def _nominal(self, codes: Array, levels: Array, target: Target) -> Scored:
+        codes = with_rare_levels_pooled(codes, levels, target.weights) if self.adjusted else codes
         return self._from_sums((Counts.of(codes, levels, target),))
 
     def _marks(self, cells: Cells, target: Target) -> list[Array]:
@@ -84,7 +89,8 @@ class ContingencyRanker(Univariate):
         scored, tested = sums[0], sums[-1]
         # Cells that were spread are no evidence.
         test = Test.of_independence(tested.association("drop" if self.missing == "spread" else self.missing))
-        return self._measure(scored.association(self.missing)), *test
+        tables = scored.association(self.missing)
+        return self._measure(less_luck(tables) if self.adjusted else tables), *test
 
 
 def _bins(blocks: tuple[tuple[Array, Array], ...]) -> Bins:
@@ -106,7 +112,7 @@ def _counts(binnings: list[Bins], tops: Array | None, table: Table, target: Targ
 class InfoGain(ContingencyRanker):
     """Information gain, or mutual information, in bits: I = H(X) + H(Y) − H(X, Y).
 
-    It favours columns with many levels. The parameters are those of :class:`ContingencyRanker`.
+    Unless ``adjusted``, it favours columns with many levels. The parameters are those of :class:`ContingencyRanker`.
 
     Examples
     --------

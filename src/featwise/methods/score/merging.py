@@ -33,6 +33,7 @@ class Summed(Labelled):
     """A sample that carries the sums of the whole table: the positions of its columns of each kind, with theirs."""
 
     sums: list[tuple[Array, Any]]
+    n_rows: int
 
 
 def sum_parts(rankers: Sequence[Merging], parted: Parted, names: Sequence[str]) -> list[Summed]:
@@ -47,7 +48,8 @@ def sum_parts(rankers: Sequence[Merging], parted: Parted, names: Sequence[str]) 
         if ranker.cuts_numbers(sample):
             warn(f"{name} counts every row, but cuts numbers into intervals that come from {describe(parted)}.")
     totals = parted.total(partial(_sums, rankers, plans, kinds))
-    return [Summed(sample.table, sample.y, sample.classes, sums=list(zip(kinds, sums, strict=True))) for sums in totals]
+    summed = partial(Summed, sample.table, sample.y, sample.classes, n_rows=parted.rows)
+    return [summed(sums=list(zip(kinds, sums, strict=True))) for sums in totals]
 
 
 def _sums(rankers: Sequence[Merging], plans: list[list[Summariser]], kinds: list[Array], data: Labelled) -> Any:

@@ -45,7 +45,14 @@ class AUC(VarianceRanker):
         return np.asarray(ranked(y[:, None], weights)[:, 0])
 
     def _numeric(self, values: Matrix, target: Target) -> Scored:
-        return super()._numeric(ranked(values, target.weights), in_classes(target, 2))
+        target = in_classes(target, 2)
+        moments = Moments.of(ranked(values, target.weights), target.y, target.n_classes, target.weights)
+        fit = Explained.by_classes(moments).over_all_rows(self._n_rows)
+        # Few known cells say even less where they hold next to none of some class.
+        shares = np.bincount(target.y, target.weights) / self._n_rows
+        evenness = ratio(1 - (ratio(moments.counts, moments.n) ** 2).sum(axis=0), 1 - shares @ shares)
+        credit = np.where(fit.credit < 1, fit.credit * np.minimum(evenness, 1), 1)
+        return self._by_groups(moments, fit._replace(credit=credit))
 
     def _by_groups(self, moments: Moments, fit: Explained) -> Scored:
         n, groups, total = moments.n, moments.n_groups, moments.between + moments.within
@@ -60,7 +67,7 @@ class AUC(VarianceRanker):
         if not target.n_classes:
             return super()._nominal(codes, levels, target)
         counts = Counts.of(codes, levels, target)
-        fit = Explained.by_table(counts.association())
+        fit = Explained.by_table(counts.association()).over_all_rows(self._n_rows)
         excess = np.array([_table_excess(counts.table(j)[:-1]) for j in range(len(levels))])
         return 0.5 + excess * np.sqrt(fit.credit), *fit.test
 

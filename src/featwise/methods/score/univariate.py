@@ -104,9 +104,10 @@ class Univariate(TakesWeights, Ranker):
 
     def _by_blocks(self, data: Labelled) -> list[tuple[Array, Scored]]:
         if isinstance(data, Summed):
+            self._n_rows = float(data.n_rows)
             return [(columns, self._from_sums(sums)) for columns, sums in data.sums]
         table, target = self.table_and_target(data)
-        target = self._prepare(table, target)
+        target, self._n_rows = self._prepare(table, target), float(target.weights.sum())
         return map_columns(
             table,
             target.n_classes,

@@ -29,6 +29,7 @@ class VarianceRanker(Univariate):
 
     Whichever of the column and the target is nominal gives the groups. If neither is, a straight line is fitted. If
     both are, the score comes from Cramér's V², less what extra levels explain by chance, and the test is chi-squared.
+    A column that is under 80% filled is marked down, to the score of a full one with as much evidence.
     """
 
     _block_cells: ClassVar[int] = STREAMED_CELLS
@@ -79,13 +80,15 @@ class VarianceRanker(Univariate):
         return tuple(columns)
 
     def _from_sums(self, sums: Sums) -> Scored:
+        n = self._n_rows
         if isinstance(sums, CoMoments):
-            return self._scored(Explained.by_line(sums))
+            return self._scored(Explained.by_line(sums).over_all_rows(n))
         if isinstance(sums, Moments):
-            return self._by_groups(sums, Explained.by_classes(sums))
+            return self._by_groups(sums, Explained.by_classes(sums).over_all_rows(n))
         if isinstance(sums, Counts):
-            return self._scored(Explained.by_table(sums.association()))
-        return tuple(np.array([np.hstack(self._by_groups(column, Explained.by_levels(column))) for column in sums]).T)
+            return self._scored(Explained.by_table(sums.association()).over_all_rows(n))
+        scored = (self._by_groups(column, Explained.by_levels(column).over_all_rows(n)) for column in sums)
+        return tuple(np.array(list(map(np.hstack, scored))).T)
 
 
 @estimator
@@ -151,5 +154,7 @@ class TTest(VarianceRanker):
         variance = errors.sum(axis=0)
         welch = (moments.n_groups == 2) & ((moments.counts >= 2).sum(axis=0) == 2) & (variance > 0)
         f = np.where(welch, ratio(np.abs(moments.effects).sum(axis=0) ** 2, variance), fit.f)
+        # A few known cells may have next to no variance by chance.
+        fair = np.where(np.isfinite(fit.test.cautious), np.minimum(f, fit.f), f)
         df = ratio(1, ratio(ratio(errors, variance) ** 2, moments.counts - 1).sum(axis=0))
-        return np.sqrt(f), *Test(f, fit.test.df, np.where(welch, df, fit.test.error_df))
+        return np.sqrt(fair), *Test(f, fit.test.df, np.where(welch, df, fit.test.error_df), fit.test.cautious)

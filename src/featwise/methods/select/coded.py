@@ -12,6 +12,7 @@ from featwise.kernels.threads import map_blocks
 from featwise.methods.score.blocks import SORTED_CELLS, map_columns
 from featwise.methods.score.cells import Cells
 from featwise.methods.score.counts import MISSING, Association
+from featwise.methods.score.luck import less_luck, with_rare_levels_pooled
 from featwise.methods.score.target import Target
 from featwise.table import Table
 
@@ -48,9 +49,12 @@ class Coded:
     target: Target
     missing: str
     n_jobs: int | None
+    adjusted: bool
 
     @classmethod
-    def of(cls, table: Table, target: Target, bins: int | str, missing: str, n_jobs: int | None) -> "Coded":
+    def of(
+        cls, table: Table, target: Target, bins: int | str, missing: str, n_jobs: int | None, adjusted: bool = False
+    ) -> "Coded":
         spent: list[int] = []  # Threads append to it.
 
         def numeric(values: Matrix) -> tuple[Array, Array, Array]:
@@ -62,7 +66,10 @@ class Coded:
                 raise InputError("Too many columns to compare in pairs. Reduce them first, as with infogain(k=5000).")
             return varying, *_bin(values, varying, points, starts)
 
-        parts = map_columns(table, target.n_classes, numeric, _shorten, n_jobs)
+        def nominal(codes: Array, levels: Array) -> tuple[Array, Array, Array]:
+            return _shorten(with_rare_levels_pooled(codes, levels, target.weights) if adjusted else codes, levels)
+
+        parts = map_columns(table, target.n_classes, numeric, nominal, n_jobs)
         columns = np.concatenate([np.empty(0, np.intp), *(block[part[0]] for block, part in parts)])
         codes = np.concatenate([np.empty((0, len(table)), np.uint8), *(part[1] for _, part in parts)])
         sizes = np.concatenate([np.empty(0, np.intp), *(part[2] for _, part in parts)])
@@ -70,7 +77,7 @@ class Coded:
         order = order[(codes.min(axis=1) < codes.max(axis=1))[order]]
         if not np.array_equal(order, np.arange(len(columns))):
             columns, codes, sizes = columns[order], codes[order], sizes[order]
-        return cls(columns, codes, sizes, *_planes(codes, target.weights), target, missing, n_jobs)
+        return cls(columns, codes, sizes, *_planes(codes, target.weights), target, missing, n_jobs, adjusted)
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -97,9 +104,9 @@ class Coded:
             return out
 
         block = max(1, _CELLS_PER_THREAD // len(weights))
-        if len(among) <= block:
-            return Association(*measure(0, len(among)))
-        return Association(*np.hstack(map_blocks(measure, len(among), block, self.n_jobs)))
+        one_block = len(among) <= block
+        found = measure(0, len(among)) if one_block else np.hstack(map_blocks(measure, len(among), block, self.n_jobs))
+        return less_luck(Association(*found)) if self.adjusted else Association(*found)
 
 
 def _bin(values: Matrix, varying: Array, points: Array, starts: Array) -> tuple[Array, Array]:

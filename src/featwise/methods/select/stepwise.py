@@ -29,6 +29,8 @@ class SubsetFilter(TakesWeights, Selector):
     ----------
     bins : "mdl" or int
         Cut numeric columns by Fayyad and Irani's rule, or into so many bins of equal frequency.
+    adjusted : bool
+        Take off the information that a column's number of levels gains by luck.
 
     Attributes
     ----------
@@ -39,6 +41,7 @@ class SubsetFilter(TakesWeights, Selector):
     n_features_to_select: Any = field(default="auto", kw_only=False)
     _: KW_ONLY
     bins: int | str = "mdl"
+    adjusted: bool = False
     n_jobs: int | None = None
 
     target: ClassVar[Literal["none", "classes", "any"]] = "any"
@@ -62,7 +65,7 @@ class SubsetFilter(TakesWeights, Selector):
         check_bins(self.bins)
         check_choice("missing", missing, MISSING)
         table, target = table_and_target(data)
-        return Coded.of(table, in_classes(target), self.bins, missing, self.n_jobs)
+        return Coded.of(table, in_classes(target), self.bins, missing, self.n_jobs, self.adjusted)
 
     def _set_relevance(self, columns: Array, values: Array) -> None:
         self.relevance_ = np.zeros(self.n_features_in_)

@@ -1,5 +1,7 @@
 """Catalog lines: rankers that look at one column at a time, and the cuts that some of them use."""
 
+from dataclasses import replace
+
 from featwise.recipes.catalog.entry import COUNT, Cost, Entry
 
 
@@ -15,11 +17,10 @@ def _newton(n: float, p: float, c: float) -> float:
     return 1e-3 + 1e-7 * n * p * c * (1 + c / 30)
 
 
-def _ranker(key: str, path: str, summary: str, cost: Cost, citation: str = "") -> Entry:
+def _ranker(key: str, path: str, summary: str, cost: Cost, citation: str = "", revision: int = 1) -> Entry:
     grid = {"k": (5, 20, 100)}
-    return Entry(
-        key, f"score.{path}", "rank", summary, cost=cost, citation=citation, aliases=COUNT, grid=grid, sparse=True
-    )
+    entry = Entry(key, f"score.{path}", "rank", summary, cost=cost, citation=citation, aliases=COUNT, grid=grid)
+    return replace(entry, sparse=True, revision=revision)
 
 
 ENTRIES: list[Entry] = [
@@ -40,20 +41,25 @@ ENTRIES: list[Entry] = [
     ),
     _ranker("su", "information:SymmetricalUncertainty", "Symmetrical uncertainty: information from 0 to 1.", _sorting),
     _ranker("chi2", "information:ChiSquared", "Chi-squared on the table of feature values by classes.", _sorting),
-    _ranker("anova", "variance:ANOVA", "The F statistic of analysis of variance.", _streaming),
+    _ranker("anova", "variance:ANOVA", "The F statistic of analysis of variance.", _streaming, revision=2),
     _ranker(
         "bw",
         "variance:BWRatio",
         "Sum of squares between the classes over that within them.",
         _streaming,
         "Dudoit, Fridlyand and Speed 2002",
+        revision=2,
     ),
-    _ranker("ttest", "variance:TTest", "Welch's t, for two classes of unequal spread.", _streaming, "Welch 1947"),
-    _ranker("auc", "separation:AUC", "Area under the ROC curve of each feature alone.", _sorting),
+    _ranker(
+        "ttest", "variance:TTest", "Welch's t, for two classes of unequal spread.", _streaming, "Welch 1947", revision=2
+    ),
+    _ranker("auc", "separation:AUC", "Area under the ROC curve of each feature alone.", _sorting, revision=2),
     _ranker(
         "logit", "separation:UnivariateLogistic", "Likelihood ratio of a one-feature logistic regression.", _newton
     ),
-    _ranker("pearson", "correlation:Pearson", "Size of the linear correlation with the target.", _streaming),
-    _ranker("spearman", "correlation:Spearman", "Size of the rank correlation with the target.", _sorting),
-    _ranker("regression", "correlation:Regression", "R² of a straight line from each feature.", _streaming),
+    _ranker(
+        "pearson", "correlation:Pearson", "Size of the linear correlation with the target.", _streaming, revision=2
+    ),
+    _ranker("spearman", "correlation:Spearman", "Size of the rank correlation with the target.", _sorting, revision=2),
+    _ranker("regression", "correlation:Regression", "R² of a straight line from each feature.", _streaming, revision=2),
 ]

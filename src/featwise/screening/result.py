@@ -1,0 +1,95 @@
+"""What screening found."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.screening.links import groups_of, links_within
+from featwise.table import Labelled
+
+_STRETCHES = 12
+
+
+@dataclass(frozen=True)
+class Decision:
+    """One finding about ``columns``, as a sentence, with the ``flag`` that overrides it.
+
+    ``kind`` is ``identifier``, ``copies``, ``made rows``, ``groups``, ``time`` or ``leak``.
+    """
+
+    kind: str
+    columns: list[str]
+    text: str
+    flag: str
+
+    @classmethod
+    def of(cls, kind: str, columns: list[str], sentence: str, flag: str) -> "Decision":
+        return cls(kind, columns, f"{sentence} ({flag}).", flag)
+
+
+@dataclass(frozen=True, eq=False)
+class Screening:
+    """The ``rows`` and ``columns`` of a table that may be learned from, as ``data`` with its groups.
+
+    Attributes
+    ----------
+    left_out : the other columns by name, each with its reason
+    suspects : the columns that may leak the label, each with those that could stand in for it
+    copies : a number for each row, the same for copies; ``None`` if there are none
+    entities : the name of each row's patient or customer, if a column that holds them was found
+    times : each row's time, if folds must go forwards
+    if_independent : the table with that column and without its groups, if it may be a category after all
+    """
+
+    data: Labelled
+    rows: Array
+    columns: Array
+    left_out: dict[str, str]
+    decisions: list[Decision] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    suspects: dict[str, list[str]] = field(default_factory=dict)
+    copies: Array | None = None
+    entities: Array | None = None
+    times: Array | None = None
+    if_independent: Labelled | None = None
+
+    @property
+    def warnings(self) -> list[str]:
+        """What bears on the score: every decision but those on identifiers, and the notes."""
+        return [*(decision.text for decision in self.decisions if decision.kind != "identifier"), *self.notes]
+
+    @property
+    def doubtful(self) -> list[str]:
+        """The suspects and their stand-ins."""
+        return list(dict.fromkeys([*self.suspects, *(name for others in self.suspects.values() for name in others)]))
+
+    @property
+    def entity_columns(self) -> list[str]:
+        return [name for decision in self.decisions if decision.kind == "groups" for name in decision.columns]
+
+    def without_suspects(self) -> Labelled | None:
+        """Return the data without the doubtful columns, if there are both such columns and others."""
+        table = self.data.table
+        rest = np.setdiff1d(np.arange(table.schema.width), table.schema.find(self.doubtful))
+        return self.data.with_table(table.take(rest)) if self.suspects and len(rest) else None
+
+    def grouped(self) -> Labelled:
+        """Return the data for work whose folds cannot go forwards: stretches of time are groups too."""
+        if self.times is None:
+            return self.data
+        links = [links_within(stretches(self.times, _STRETCHES))]
+        groups = groups_of(
+            [*links, *([] if self.data.groups is None else [links_within(self.data.groups)])], len(self.rows)
+        )
+        return replace(self.data, groups=groups) if groups.max() >= 2 else self.data
+
+    def summary(self) -> dict[str, Any]:
+        classes = dict(zip(map(str, self.data.classes.tolist()), self.data.class_counts.tolist(), strict=True))
+        return {"rows": len(self.data), "features": len(self.columns), "classes": classes, "left_out": self.left_out}
+
+
+def stretches(times: Array, count: int) -> Array:
+    """Number up to ``count`` stretches of time with about equally many rows."""
+    return np.asarray(np.searchsorted(np.quantile(times, np.arange(1, count) / count, method="higher"), times, "right"))

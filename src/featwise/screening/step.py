@@ -1,0 +1,214 @@
+"""The screening step, which puts the findings together."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.errors import InputError, listed
+from featwise.evaluation.splits import time_folds
+from featwise.screening import leaks
+from featwise.screening.drift import find_drift
+from featwise.screening.entities import Entity, find_entity
+from featwise.screening.identifiers import identifiers
+from featwise.screening.links import first_rows, groups_of, links_within
+from featwise.screening.related import FLAG, Derived, derived_rows
+from featwise.screening.result import Decision, Screening
+from featwise.table import Labelled, Table
+
+_SMALL_CLASS = 5
+_NESTED_ENTITIES = 2
+_IDENTIFIERS = ("identifier", "row number")
+
+
+def screen(
+    data: Labelled,
+    keep: Collection[int] = (),
+    aside: Mapping[int, str] | None = None,
+    *,
+    own_folds: bool = False,
+    independent: bool = False,
+) -> Screening:
+    """Screen a table. The columns in ``keep`` stay whatever they hold, and those set ``aside`` never do.
+
+    Entities and time are not looked for if the data has groups, or if the user has their ``own_folds``. If the rows are
+    ``independent``, neither are copies. A continuous target is screened for identifiers and copies alone.
+    """
+    found = _Findings(data, keep, dict(aside or {}))
+    found.leave_out_useless()
+    if not independent:
+        with_close_rows = found.find_derived_rows()
+        if not own_folds and data.groups is None:
+            found.find_entities()
+            found.derived = found.derived if found.entities else with_close_rows
+    if data.n_classes:
+        found.find_leaks()
+        if not independent and not own_folds:
+            found.find_drift(act=data.groups is None)
+    return found.result()
+
+
+class _Findings:
+    """What has been found so far. Rows and columns are positions in the whole table."""
+
+    def __init__(self, data: Labelled, keep: Collection[int], aside: dict[int, str]) -> None:
+        self.data, self.keep, self.reasons = data, keep, aside
+        self.names = data.table.schema.names
+        self.derived = Derived.none(len(data))
+        self.links = [] if data.groups is None else [links_within(data.groups)]
+        self.decisions: list[Decision] = []
+        self.entities: list[Entity] = []
+        self.suspects: dict[str, list[str]] = {}
+        self.times: Array | None = None
+
+    @property
+    def columns(self) -> Array:
+        return np.delete(np.arange(len(self.names)), list(self.reasons))
+
+    def leave_out(self, reasons: Mapping[int, str]) -> list[str]:
+        """Leave out what the user neither kept nor set aside, and return the names."""
+        new = {j: reason for j, reason in reasons.items() if j not in self.keep and j not in self.reasons}
+        self.reasons.update(new)
+        if not len(self.columns):
+            every = listed(f"{self.names[j]} ({reason})" for j, reason in sorted(self.reasons.items()))
+            raise InputError(f"No column is left to learn from: {every}. To use one anyway, name it with keep.")
+        return [self.names[j] for j in new]
+
+    def leave_out_useless(self) -> None:
+        self.leave_out(_without_variation(self.data.table))
+        self.leave_out(identifiers(self.data.table))
+
+    def find_derived_rows(self) -> Derived:
+        """Take in the copies and made rows, and return the same with the rows that merely lie close."""
+        self.derived, with_close_rows = derived_rows(_part(self.data, None, self.columns))
+        if self.derived.distinct.mean() < 0.9:  # An identifier may have been copied with its row.
+            self.leave_out(identifiers(self.data.table.rows(self.derived.distinct)))
+        return with_close_rows
+
+    def find_entities(self) -> None:
+        """Find the finest entity, and then any that holds several of those, as a family does its patients."""
+        if not self.data.n_classes:
+            return
+        rows = np.flatnonzero(self.derived.distinct)
+        while len(self.entities) < _NESTED_ENTITIES and (entity := find_entity(self.data, self.columns, rows)):
+            links = [*self.links, links_within(entity.values)]
+            if self.entities and np.bincount(groups_of(links, len(self.data))).max() > len(self.data) / 4:
+                break
+            self.links = links
+            self.entities.append(entity)
+            self.decisions.append(Decision.of("groups", [entity.name], entity.sentence, FLAG))
+            if entity.column is not None and not entity.measures and len(self.columns) > 1:
+                if self.reasons.get(entity.column) in _IDENTIFIERS:
+                    del self.reasons[entity.column]
+                self.leave_out({entity.column: "gives the groups"})
+            rows = self.unrelated_rows()
+
+    def groups(self) -> Array:
+        return groups_of([*self.links, links_within(self.derived.groups)], len(self.data))
+
+    def unrelated_rows(self) -> Array:
+        """Return one row of each group."""
+        rows = np.random.default_rng(0).permutation(np.flatnonzero(self.derived.kept))
+        return np.sort(rows[first_rows(self.groups()[rows], np.zeros(len(rows), np.intp))])
+
+    def find_drift(self, *, act: bool) -> None:
+        # A leak would score perfectly in any folds, and hide the drift.
+        doubtful = self.data.table.schema.find([*self.suspects, *chain.from_iterable(self.suspects.values())])
+        drift = find_drift(self.data, np.setdiff1d(self.columns, doubtful), self.unrelated_rows)
+        if drift is None:
+            return
+        name, kept = self.names[drift.column], self.derived.kept
+        found = f"Earlier rows predict later ones, by {name}, clearly worse than shuffled rows do"
+        if not act or not _can_go_forwards(drift.times[kept], self.groups()[kept]):
+            sentence = f"{found}. The folds follow the groups, so the score may not hold for later rows"
+            self.decisions.append(Decision.of("time", [name], sentence, "--time"))
+            return
+        self.times = drift.times
+        self.decisions.append(
+            Decision.of(
+                "time", [name], f"{found}, so rows are not shuffled, and advice is scored forwards in time", FLAG
+            )
+        )
+        useless = (not drift.helps or name in self.suspects) and len(self.columns) > 1
+        if useless and self.leave_out({drift.column: "gives the time"}):
+            self.suspects = {k: [o for o in others if o != name] for k, others in self.suspects.items() if k != name}
+            self.decisions = [one for one in self.decisions if (one.kind, one.columns) != ("leak", [name])]
+
+    @cached_property
+    def staying(self) -> tuple[Array, Array | None, Labelled]:
+        """The rows that stay, their sets of copies if they have any, and their data with all its groups."""
+        rows = np.flatnonzero(self.derived.kept)
+        copies = self.derived.groups[rows] if self.derived.decisions else None
+        copies = None if copies is None or np.bincount(copies).max() == 1 else copies
+        groups = self.groups() if self.links or copies is not None else None
+        return rows, copies, _part(replace(self.data, groups=groups), rows, None)
+
+    def find_leaks(self) -> None:
+        found = leaks.find_leaks(self.staying[2], self.columns, self.keep)
+        self.leave_out(dict.fromkeys(found.restating, "restates the label"))
+        self.suspects = found.suspects
+        self.decisions += found.decisions
+
+    def result(self) -> Screening:
+        rows, copies, data = self.staying
+        return Screening(
+            _part(data, None, self.columns),
+            rows,
+            self.columns,
+            {self.names[j]: reason for j, reason in sorted(self.reasons.items())},
+            [*self._identifiers(), *self.derived.decisions, *self.decisions],
+            _notes(data),
+            self.suspects,
+            copies,
+            self.entities[-1].spelled(self.data.table, rows) if self.entities else None,
+            None if self.times is None else self.times[rows],
+            self._if_independent(data, copies),
+        )
+
+    def _identifiers(self) -> list[Decision]:
+        names = [self.names[j] for j, reason in sorted(self.reasons.items()) if reason in _IDENTIFIERS]
+        sentence = f"Identifiers say nothing about new rows, and are not learned from: {listed(names)}"
+        return [Decision.of("identifier", names, sentence, "--keep")] if names else []
+
+    def _if_independent(self, data: Labelled, copies: Array | None) -> Labelled | None:
+        if not self.entities or self.entities[0].sure:
+            return None
+        keys = [j for j, reason in self.reasons.items() if reason == "gives the groups"]
+        return _part(replace(data, groups=copies), None, np.union1d(self.columns, np.array(keys, np.intp)))
+
+
+def _part(data: Labelled, rows: Array | None, columns: Array | None) -> Labelled:
+    """Return some rows and columns, with no copy if they are all."""
+    data = data if rows is None or len(rows) == len(data) else data.rows(rows)
+    whole = columns is None or len(columns) == data.table.schema.width
+    return data if whole else data.with_table(data.table.take(columns))
+
+
+def _can_go_forwards(times: Array, groups: Array) -> bool:
+    """Tell whether most earlier rows are left to learn from once those of the tested groups are taken away."""
+    train, test = time_folds(times, 5, 0)[-1]
+    return bool(np.isin(groups[train], groups[test]).mean() < 0.6)
+
+
+def _without_variation(table: Table) -> dict[int, str]:
+    if table.is_sparse:  # Listing its many empty columns would help nobody, and they cost nothing.
+        return {}
+    low, high = np.fmin.reduce(table.values), np.fmax.reduce(table.values)
+    flat = np.flatnonzero(low == high)
+    # A tick or nothing is two values.
+    constant = flat[~np.isnan(table.values[:, flat]).any(axis=0)]
+    return {
+        **dict.fromkeys(constant.tolist(), "constant"),
+        **dict.fromkeys(np.flatnonzero(np.isnan(low)).tolist(), "empty"),
+    }
+
+
+def _notes(data: Labelled) -> list[str]:
+    counts = zip(data.classes, data.class_counts, strict=True) if data.n_classes else ()
+    small = [f"{label} ({n})" for label, n in counts if n < _SMALL_CLASS]
+    return [f"Some classes have too few rows to be in every fold, so little is known of them: {listed(small)}."] * bool(
+        small
+    )

@@ -38,7 +38,7 @@ def scan(source: Source, columns: Array, kinds: Array, options: Options) -> Scan
     if first is None:
         raise InputError(NO_ROWS)
     unknown = columns[kinds[columns] == Kind.UNKNOWN]
-    numeric = np.union1d(columns[kinds[columns] == Kind.NUMERIC], unknown[mostly_numbers(first, unknown, options)])
+    numeric = np.sort(np.r_[columns[kinds[columns] == Kind.NUMERIC], unknown[mostly_numbers(first, unknown, options)]])
     result = Scan(NumericColumns(source, numeric, options))
     others = np.setdiff1d(columns, numeric, assume_unique=True)
     texts, weights = CodedColumns(len(others)), []

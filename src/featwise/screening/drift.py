@@ -39,7 +39,7 @@ def find_drift(data: Labelled, features: Array, unrelated_rows: Callable[[], Arr
         return None
     rows = rows[sample_rows(data.y[rows], _SAMPLE_ROWS, seed=0)[0]]
     sample = replace(data, weights=None, groups=None).rows(rows)
-    others = strongest_columns(sample, np.setdiff1d(features, list(dates)), _OTHER_COLUMNS)
+    others = strongest_columns(sample, np.setdiff1d(features, list(dates), assume_unique=True), _OTHER_COLUMNS)
     found = []
     in_runs = {j: _comes_in_runs(sample.y, times[rows]) for j, times in dates.items()}
     for j in sorted(dates, key=lambda j: not in_runs[j])[:_MOST_DATES]:

@@ -43,12 +43,13 @@ def find_leaks(data: Labelled, columns: Array, keep: Collection[int]) -> Leaks:
     deciding = _deciding_columns(sample, columns)
     restating = [j for j in deciding if j not in keep and _restates_label(data, j)]
     restating = restating if len(restating) < len(columns) else []
-    deciding, columns = [j for j in deciding if j not in restating], np.setdiff1d(columns, restating)
+    deciding = [j for j in deciding if j not in restating]
+    columns = np.setdiff1d(columns, restating, assume_unique=True)
     stand_ins = {j: _stand_ins(sample, j, columns) for j in deciding}
     suspects = {names[j]: [names[other] for other in others] for j, others in stand_ins.items()}
-    rest = np.setdiff1d(columns, [*deciding, *chain.from_iterable(stand_ins.values())])
+    rest = np.setdiff1d(columns, [*deciding, *chain.from_iterable(stand_ins.values())], assume_unique=True)
     filled = _filled_by_class(sample, rest)
-    pair = deciding_pair(sample, np.setdiff1d(rest, filled))
+    pair = deciding_pair(sample, np.setdiff1d(rest, filled, assume_unique=True))
     decisions = []
     if restating:
         found = [names[j] for j in restating]

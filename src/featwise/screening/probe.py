@@ -23,7 +23,7 @@ def sample(data: Labelled) -> Labelled:
 
 def strongest_columns(data: Labelled, columns: Array, most: int) -> Array:
     """Return up to ``most`` of ``columns``, by their F statistic. Free text is not among them."""
-    columns = np.setdiff1d(columns, list(data.table.schema.text))
+    columns = np.setdiff1d(columns, list(data.table.schema.text), assume_unique=True)
     if len(columns) <= most:
         return columns
     scores = ANOVA("all", n_jobs=1).learn(data).scores_[columns]

@@ -72,7 +72,7 @@ class Screening:
     def without_suspects(self) -> Labelled | None:
         """Return the data without the doubtful columns, if there are both such columns and others."""
         table = self.data.table
-        rest = np.setdiff1d(np.arange(table.schema.width), table.schema.find(self.doubtful))
+        rest = np.delete(np.arange(table.schema.width), table.schema.find(self.doubtful))
         return self.data.with_table(table.take(rest)) if self.suspects and len(rest) else None
 
     def grouped(self) -> Labelled:

@@ -117,7 +117,7 @@ class _Findings:
     def find_drift(self, *, act: bool) -> None:
         # A leak would score perfectly in any folds, and hide the drift.
         doubtful = self.data.table.schema.find([*self.suspects, *chain.from_iterable(self.suspects.values())])
-        drift = find_drift(self.data, np.setdiff1d(self.columns, doubtful), self.unrelated_rows)
+        drift = find_drift(self.data, np.setdiff1d(self.columns, doubtful, assume_unique=True), self.unrelated_rows)
         if drift is None:
             return
         name, kept = self.names[drift.column], self.derived.kept

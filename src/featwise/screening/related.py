@@ -80,8 +80,8 @@ def _with_copies(found: Derived, y: Array, n_exact: int) -> Derived:
     groups, kept = found.groups, found.kept
     if not (count := int(kept.sum()) - len(pd.unique(groups[kept]))):
         return found
-    what = "duplicates of other rows" if count <= n_exact else "duplicates or near copies of other rows"
-    counted = f"{count:,} rows are {what}" if count > 1 else "One row is a duplicate of another"
+    several, one = ("duplicates", "duplicate") if count <= n_exact else ("duplicates or near copies", "near copy")
+    counted = f"{count:,} rows are {several} of other rows" if count > 1 else f"One row is a {one} of another"
     outcome = "No row is scored by a fit that saw its copy"
     if _are_oversampled(y[kept], (first := first_rows(groups, y))[kept]):
         kept, outcome = kept & first, "They would distort the class shares, and are left out"

@@ -292,3 +292,12 @@ def test_rows_of_zeros_and_gaps_are_no_near_copies(seed):
     X = noise(rng, 130, 5).abs() * (rng.random((130, 5)) < 0.3)
     X = X.mask(rng.random(X.shape) < 0.25).assign(kind=rng.integers(4, size=130))
     assert not any("near" in decision.text for decision in screened(X, rng.random(130) < 0.2).decisions)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(("n", "turn"), [(200, 700), (1000, 1100)])
+def test_a_date_that_parts_two_cohorts_stays_a_feature(n, turn, seed):
+    rng = np.random.default_rng(seed)
+    day = rng.integers(1400, size=n)
+    X = noise(rng, n, 3).assign(joined=pd.Timestamp("2020-01-01") + pd.to_timedelta(day, "D"))
+    assert not screened(X, (day > turn) ^ (rng.random(n) < 0.1)).left_out

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import chi2_contingency
+from scipy.stats import chi2_contingency, rankdata
 from scipy.stats.contingency import crosstab
 
 from featwise.arrays import Array
@@ -21,11 +21,12 @@ _OTHER_COLUMNS = 12
 _LEAST_LOSS = 0.03
 _STANDARD_ERRORS = 2.75
 _BY_CHANCE = 1e-4
+_LEAST_TREND = 0.35
 
 
 @dataclass(frozen=True)
 class Drift:
-    """The ``column`` of dates, each row's time, and whether the date still helps to predict later rows."""
+    """The ``column`` of dates, each row's time, and whether the date still helps to predict new rows."""
 
     column: int
     times: Array
@@ -58,7 +59,7 @@ def find_drift(data: Labelled, features: Array, unrelated_rows: Callable[[], Arr
         if (loss := _clear_lead(shuffled, ahead, sample.y[tested], errors)) > 0:
             undated = _right(sample.with_table(sample.table.take(others)), forwards, tested) if len(others) else None
             helps = undated is None or _clear_lead(ahead, undated, sample.y[tested], _STANDARD_ERRORS) > 0
-            found.append((loss, Drift(j, times, helps)))
+            found.append((loss, Drift(j, times, helps or _marks_cohorts(sample.y, times[rows]))))
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
 
@@ -79,6 +80,16 @@ def _comes_in_runs(y: Array, times: Array) -> bool:
         if min(table.shape) > 1 and chi2_contingency(table).pvalue < _BY_CHANCE:
             return True
     return False
+
+
+def _marks_cohorts(y: Array, times: Array) -> bool:
+    """Tell whether some class is much earlier or later than the rest, by a date that the rows are not sorted by.
+
+    Such a date, as that of joining, describes a row more than it tells when the row was recorded.
+    """
+    members = y == np.flatnonzero(np.bincount(y))[:, None]
+    order, *trends = np.abs(np.corrcoef(rankdata(times), np.vstack([np.arange(len(y)), members]))[0, 1:])
+    return bool(order < 0.5 and max(trends) >= _LEAST_TREND)
 
 
 def _clear_lead(one: Array, other: Array, y: Array, errors: float) -> float:

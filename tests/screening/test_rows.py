@@ -295,9 +295,17 @@ def test_rows_of_zeros_and_gaps_are_no_near_copies(seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
-@pytest.mark.parametrize(("n", "turn"), [(200, 700), (1000, 1100)])
-def test_a_date_that_parts_two_cohorts_stays_a_feature(n, turn, seed):
+@pytest.mark.parametrize(("n", "turn", "wrong"), [(200, 700, 0.1), (1000, 1100, 0.1), (500, 700, 0)])
+def test_a_date_that_parts_two_cohorts_stays_a_feature(n, turn, wrong, seed):
     rng = np.random.default_rng(seed)
     day = rng.integers(1400, size=n)
     X = noise(rng, n, 3).assign(joined=pd.Timestamp("2020-01-01") + pd.to_timedelta(day, "D"))
-    assert not screened(X, (day > turn) ^ (rng.random(n) < 0.1)).left_out
+    assert not screened(X, (day > turn) ^ (rng.random(n) < wrong)).left_out
+
+
+@pytest.mark.parametrize("spells", ["+---++", "++---+", "--+++-----", "++-+++-+--"])
+def test_a_date_is_left_out_where_spells_only_happen_to_last(rng, spells):
+    day = rng.integers(900, size=1000)
+    X = noise(rng, 1000, 4).assign(when=pd.Timestamp("2020-01-01") + pd.to_timedelta(day, "D"))
+    y = np.array([sign == "+" for sign in spells])[day * len(spells) // 900] ^ (rng.random(1000) < 0.07)
+    assert screened(X, y).left_out == {"when": "gives the time"}

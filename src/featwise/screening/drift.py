@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import chi2_contingency, rankdata
+import pandas as pd
+from scipy.stats import chi2_contingency, rankdata, spearmanr
 from scipy.stats.contingency import crosstab
 
 from featwise.arrays import Array
@@ -26,11 +27,15 @@ _LEAST_TREND = 0.35
 
 @dataclass(frozen=True)
 class Drift:
-    """The ``column`` of dates, each row's time, and whether the date still helps to predict new rows."""
+    """The ``column`` of dates, each row's time, and whether the date ``helps`` later rows or marks ``cohorts``.
+
+    It does that if the classes have a trend in it and the rows are not in its order, as with a date of joining.
+    """
 
     column: int
     times: Array
     helps: bool
+    cohorts: bool
 
 
 def find_drift(data: Labelled, features: Array, unrelated_rows: Callable[[], Array]) -> Drift | None:
@@ -58,8 +63,13 @@ def find_drift(data: Labelled, features: Array, unrelated_rows: Callable[[], Arr
         errors = 1 if in_runs[j] else _STANDARD_ERRORS
         if (loss := _clear_lead(shuffled, ahead, sample.y[tested], errors)) > 0:
             undated = _right(sample.with_table(sample.table.take(others)), forwards, tested) if len(others) else None
-            helps = undated is None or _clear_lead(ahead, undated, sample.y[tested], _STANDARD_ERRORS) > 0
-            found.append((loss, Drift(j, times, helps or _marks_cohorts(sample.y, times[rows]))))
+            # Judged within each fold, the date gains nothing from a spell that happens to last into the next.
+            folds = np.repeat(np.arange(len(forwards)), [len(test) for _, test in forwards])
+            trend = _has_trend(sample.y, times[rows])
+            strata = sample.y[tested] + (0 if trend else folds * sample.n_classes)
+            helps = undated is None or _clear_lead(ahead, undated, strata, _STANDARD_ERRORS) > 0
+            in_order = abs(spearmanr(times[rows], rows).statistic) > 0.5
+            found.append((loss, Drift(j, times, helps, trend and not in_order)))
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
 
@@ -82,19 +92,18 @@ def _comes_in_runs(y: Array, times: Array) -> bool:
     return False
 
 
-def _marks_cohorts(y: Array, times: Array) -> bool:
-    """Tell whether some class is much earlier or later than the rest, by a date that the rows are not sorted by.
-
-    Such a date, as that of joining, describes a row more than it tells when the row was recorded.
-    """
-    members = y == np.flatnonzero(np.bincount(y))[:, None]
-    order, *trends = np.abs(np.corrcoef(rankdata(times), np.vstack([np.arange(len(y)), members]))[0, 1:])
-    return bool(order < 0.5 and max(trends) >= _LEAST_TREND)
+def _has_trend(y: Array, times: Array) -> bool:
+    """Tell whether some class is much earlier or later than the rest, and does not just come and go."""
+    members, stretch = y == np.flatnonzero(np.bincount(y))[:, None], stretches(times, 30)
+    steady = np.corrcoef(rankdata(times), members)[0, 1:] ** 2
+    explained = pd.DataFrame(members.T).groupby(stretch).transform("mean").var(ddof=0).to_numpy() / members.var(axis=1)
+    return bool(((steady >= _LEAST_TREND**2) & (steady >= 0.35 * explained)).any())
 
 
 def _clear_lead(one: Array, other: Array, y: Array, errors: float) -> float:
     """Return how much higher the balanced accuracy of ``one`` is on the same rows, or 0 if that is not clear."""
-    gains = [one[y == c].astype(float) - other[y == c] for c in np.flatnonzero(np.bincount(y) >= 5)]
+    counts = np.bincount(y)
+    gains = [one[y == c].astype(float) - other[y == c] for c in np.flatnonzero(counts >= min(5, counts.max()))]
     lead = float(np.mean([gain.mean() for gain in gains]))
     error = np.sqrt(sum(gain.var() / len(gain) for gain in gains)) / len(gains)
     return lead if lead > max(_LEAST_LOSS, errors * error) else 0.0

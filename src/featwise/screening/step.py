@@ -132,7 +132,7 @@ class _Findings:
                 "time", [name], f"{found}, so rows are not shuffled, and advice is scored forwards in time", FLAG
             )
         )
-        useless = (not drift.helps or name in self.suspects) and len(self.columns) > 1
+        useless = (not drift.helps or name in self.suspects) and not drift.cohorts and len(self.columns) > 1
         if useless and self.leave_out({drift.column: "gives the time"}):
             self.suspects = {k: [o for o in others if o != name] for k, others in self.suspects.items() if k != name}
             self.decisions = [one for one in self.decisions if (one.kind, one.columns) != ("leak", [name])]

@@ -140,7 +140,7 @@ class Run:
         return self._despite_interrupt(lambda: (measured(search), said.decisive(lambda s: set(search.shortlist(s)))))
 
     def _without_suspects(self, problem: Problem) -> WithoutSuspects | None:
-        data = replace(problem.screening, data=problem.data).without_suspects()
+        data = problem.screening.without_suspects(problem.data)
         found = self._alternative(problem, data, "Trying without the columns that may leak")
         return found and WithoutSuspects(problem.screening.doubtful, *found)
 

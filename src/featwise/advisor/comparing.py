@@ -1,7 +1,7 @@
 """Cross-validating the user's own recipes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ def parse_classifying(texts: Iterable[str]) -> list[Recipe]:
 def compare_recipes(settings: Any, recipes: Sequence[Recipe], table: Table, y: Any, weights: Any) -> dict[str, Any]:
     """Score recipes on the rows, columns and folds that an ``Advisor`` with these ``settings`` would use."""
     problem = pose(settings, table, y, weights)
-    screening = replace(problem.screening, data=problem.data)
+    screening = problem.screening
     with workers_for(settings.n_jobs, settings.scheduler) as workers:
 
         def compared(data: Labelled, stage: str) -> dict[str, Any]:
@@ -45,7 +45,7 @@ def compare_recipes(settings: Any, recipes: Sequence[Recipe], table: Table, y: A
 
         result = compared(problem.data, "Cross-validating")
         without = alternative(
-            screening.without_suspects(), screening.doubtful, "Trying without the columns that may leak"
+            screening.without_suspects(problem.data), screening.doubtful, "Trying without the columns that may leak"
         )
         independent = alternative(screening.if_independent, screening.entity_columns, "Trying the rows as independent")
     return {

@@ -17,6 +17,7 @@ from featwise.methods.training import as_classifier
 from featwise.recipes.catalog import CATALOG, OWN
 from featwise.recipes.recipe import Recipe, Step
 from featwise.screening import Screening, screen
+from featwise.screening.entities import group_names
 from featwise.screening.result import stretches
 from featwise.table import Labelled, Table, labelled
 
@@ -80,19 +81,11 @@ def pose(settings: Any, table: Table, y: Any, sample_weight: Any = None, groups:
         if data.groups is None:  # Rows of one stretch of time share their luck, so the bootstrap draws them together.
             data = replace(data, groups=stretches(screening.times, _RESAMPLED_STRETCHES))
     wishes = _wishes(settings, data, tuple(dict.fromkeys(schema.names[j] for j in keep)))
-    names = (
-        screening.entities
-        if found["groups"] is None
-        else _group_names(table, settings.groups, found["groups"])[screening.rows]
-    )
+    names = screening.entities
+    if found["groups"] is not None:
+        column = None if settings.groups is None else int(schema.find(settings.groups)[0])
+        names = group_names(table, column, found["groups"])[screening.rows]
     return Problem(everything, screening, data, wishes, splitting, names)
-
-
-def _group_names(table: Table, column: Any, groups: Any) -> Array:
-    position = None if column is None else int(table.schema.find(column)[0])
-    return (
-        table.strings(position) if position in table.schema.categories and position is not None else np.asarray(groups)
-    )
 
 
 def deadline(budget: float | None) -> float:

@@ -10,9 +10,10 @@ import pandas as pd
 from featwise.screening import Decision, Screening, screen
 from featwise.screening.links import first_rows
 from featwise.screening.probe import quick_score
+from featwise.screening.result import GIVES_GROUPS, IDENTIFIERS, RESTATES_LABEL
 from featwise.table import Labelled, Table
 
-_NOT_RANKED = ("identifier", "row number", "gives the groups")
+_NOT_RANKED = (*IDENTIFIERS, GIVES_GROUPS)
 _LEAST_ROWS = 12
 
 
@@ -32,12 +33,12 @@ class Rankable:
 
 def rankable(data: Labelled, keep: Collection[int], groups: int | None, *, independent: bool, whole: bool) -> Rankable:
     """Screen a table. If it is the ``whole`` one, and no sample of a larger, related rows then count once."""
-    aside = {} if groups is None else {groups: "gives the groups"}
+    aside = {} if groups is None else {groups: GIVES_GROUPS}
     if groups is not None:
         data = replace(data, groups=pd.factorize(data.table.take([groups]).dense()[:, 0], use_na_sentinel=False)[0])
     screening = screen(data, keep, aside, independent=independent)
     left_out = {name: reason for name, reason in screening.left_out.items() if reason in _NOT_RANKED}
-    restating = [name for name, reason in screening.left_out.items() if reason == "restates the label"]
+    restating = [name for name, reason in screening.left_out.items() if reason == RESTATES_LABEL]
     ranked = replace(data, groups=None)
     if left_out:
         schema = data.table.schema
@@ -63,7 +64,7 @@ def _one_row_each(data: Labelled) -> Labelled:
 
 
 def _scores(screening: Screening) -> dict[str, Any] | None:
-    grouped = replace(screening, data=screening.grouped())
-    if (lesser := grouped.without_suspects()) is None:
+    grouped = screening.grouped()
+    if (lesser := screening.without_suspects(grouped)) is None:
         return None
-    return {"columns": screening.doubtful, "score": quick_score(lesser), "with": quick_score(grouped.data)}
+    return {"columns": screening.doubtful, "score": quick_score(lesser), "with": quick_score(grouped)}

@@ -86,10 +86,9 @@ def warnings(advice: Advice, outcome: Outcome, said: Consultation, screening: Sc
         found = f"Nothing clearly beats chance ({advice.chance:.3f})"
         yield f"{found}. These features may say nothing about the label{new}."
     unscored = advice.stopped and screening.suspects and not advice.without_suspects
+    leaks = {decision.text for decision in screening.decisions if decision.flag == "--ignore"}
     for text in screening.warnings:
-        yield text + " No time was left to score the table without it." * bool(
-            unscored and text.endswith("(--ignore).")
-        )
+        yield f"{text} No time was left to score the table without it." if unscored and text in leaks else text
     if advice.estimate == "predicted" and screening.times is not None:
         yield "Past experiments cannot tell how well the past predicts the future. Run without instant."
     if advice.stopped:

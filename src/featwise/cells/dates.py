@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from featwise.arrays import Array
 from featwise.cells.conventions import Conventions, DateOrder
+from featwise.cells.numbers import is_missing
 from featwise.cells.reading import UNKNOWN, Notation
 from featwise.cells.source import Source
 from featwise.cells.typed import SECONDS_PER_DAY, days_of
@@ -36,6 +37,15 @@ _SPREADSHEET_EPOCH = -25_569
 
 def looks_like_date(text: str) -> bool:
     return bool(_MOMENT.fullmatch(text))
+
+
+def not_dates(texts: Sequence[str], days: Array) -> list[int]:
+    """Return the positions of the texts that gave no day, although they do not spell a missing cell."""
+    return [i for i in np.flatnonzero(np.isnan(days)).tolist() if not is_missing(texts[i])]
+
+
+def no_dates_error(name: str, cell: str) -> InputError:
+    return InputError(f"Column {name!r} should hold dates, but holds {cell[:40]!r}. Write 2024-12-31.")
 
 
 class AmbiguousDateError(InputError):

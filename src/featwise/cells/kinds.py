@@ -12,14 +12,14 @@ from featwise.arrays import Array
 from featwise.cells.arrow import Cells, side_by_side
 from featwise.cells.categories import Coded
 from featwise.cells.conventions import Conventions
-from featwise.cells.dates import AmbiguousDateError, DateColumn, looks_like_date
+from featwise.cells.dates import AmbiguousDateError, DateColumn, looks_like_date, no_dates_error, not_dates
 from featwise.cells.levels import gap_levels
 from featwise.cells.numbers import is_missing, is_number, parse_numbers, without_limits
 from featwise.cells.numeric import NumericColumns, without_gaps
 from featwise.cells.reading import UNKNOWN, Notation
 from featwise.cells.scripts import count_words
 from featwise.cells.source import Block, Kind, Source
-from featwise.errors import InputError, listed, warn
+from featwise.errors import listed, warn
 
 _ODD_SHARE = 0.05
 """A column of numbers or dates may have this share of other text, or one such cell."""
@@ -173,7 +173,7 @@ def _dates(source: Source, j: int, column: Coded, given: Conventions, guess: boo
             raise
         warn(f"{error} Until then it is read as categories.")
         return None
-    odd = [i for i in np.flatnonzero(np.isnan(days)).tolist() if not is_missing(column.texts[i])]
+    odd = not_dates(column.texts, days)
     example = column.texts[odd[0]][:40] if odd else None
     if guess and column.counts[odd].sum() > max(1, _ODD_SHARE * len(column.codes)):
         warn(f"{name} holds both dates and text such as {example!r}: read as categories{source.flag('date')}")
@@ -181,7 +181,7 @@ def _dates(source: Source, j: int, column: Coded, given: Conventions, guess: boo
     if odd and np.isnan(days).all():
         if guess:
             return None
-        raise InputError(f"Column {name!r} should hold dates, but holds {example!r}. Write 2024-12-31.")
+        raise no_dates_error(name, column.texts[odd[0]])
     if odd:
         warn(f"Text among dates is taken as missing: {example!r} in {name}.")
     days = reader.without_codes(days)

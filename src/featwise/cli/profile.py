@@ -1,13 +1,13 @@
 """``featwise profile``."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from featwise.cli import terminal
-from featwise.cli.options import Independent, Json, Seed
+from featwise.cli.options import Columns, Independent, Json, Seed
 from featwise.cli.reading import File, Reading, read_all
 from featwise.cli.roles import feature_named, features_named, with_ignored
 from featwise.errors import listed, warn
@@ -32,7 +32,7 @@ def profile(
     reading: Reading | None = None,
     groups: str | None = None,
     independent: Independent = False,
-    keep: Annotated[Sequence[str], Parameter(negative_iterable="", show_default=False)] = (),
+    keep: Columns = (),
     local: Annotated[bool, Parameter(negative="")] = False,
     seed: Seed = 0,
     json: Json = False,

@@ -1,6 +1,6 @@
 """``featwise rank``."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from featwise.atomic import located
 from featwise.cli import rank_view, terminal
-from featwise.cli.options import Independent, Jobs, Json, Seed
+from featwise.cli.options import Columns, Independent, Jobs, Json, Seed
 from featwise.cli.reading import File, Reading, read_all
 from featwise.cli.roles import feature_named, features_named, with_ignored
 from featwise.errors import InputError, listed, warn
@@ -18,18 +18,16 @@ from featwise.errors import InputError, listed, warn
 if TYPE_CHECKING:
     from featwise.table.parts import Runner
 
-Names = Annotated[Sequence[str], Parameter(negative_iterable="", show_default=False)]
-
 
 def rank(
     file: File,
     /,
     *,
-    method: Annotated[Names, Parameter(alias="-m")] = (),
+    method: Annotated[Columns, Parameter(alias="-m")] = (),
     top: int | None = None,
-    detail: Names = (),
+    detail: Columns = (),
     resamples: int = 0,
-    keep: Names = (),
+    keep: Columns = (),
     groups: str | None = None,
     independent: Independent = False,
     json: Json = False,

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.stats import entropy
 
 from featwise.arrays import Array
+from featwise.model.operation import mask_of
 from featwise.screening.links import NO_LINKS, groups_of, links_within
 from featwise.table import Table
 
@@ -33,10 +34,11 @@ class Copies:
         self._salt = np.random.default_rng(0).integers(2**63, size=table.schema.width, dtype=np.uint64) * 2 + 1
         self._parts = self._part_hashes()
         self._hashes = self._parts.sum(axis=1)
+        self._equal = links_within(self._hashes)
 
     def exact(self) -> Array:
         """Link equal rows, unless they are the natural repeats of a table with few possible rows."""
-        links = links_within(self._hashes)
+        links = self._equal
         if not len(links):
             return links
         unlikely = self._surprise(links[:, 1]).sum(axis=1) > np.log(len(self._y) / _BY_CHANCE)
@@ -49,7 +51,7 @@ class Copies:
 
     def first_of_equals(self) -> Array:
         """Return the mask of the rows that equal no earlier one."""
-        return np.asarray(~pd.Series(self._hashes).duplicated().to_numpy())
+        return ~mask_of(self._equal[:, 1], len(self._y))
 
     def partial(self) -> Array:
         """Link rows that are equal but for a few cells, such as the number of a load."""
@@ -89,7 +91,7 @@ class Copies:
 
     def _stand_apart(self, links: Array) -> bool:
         """Tell whether linked rows differ from all others in several times as many cells as from each other."""
-        groups, rows = groups_of([links, links_within(self._hashes)], len(self._y)), self._sample[0]
+        groups, rows = groups_of([links, self._equal], len(self._y)), self._sample[0]
         others, ratios = self._codes[rows], []
         for one, other in links[:: 1 + len(links) // 30]:
             apart = np.count_nonzero(others != self._codes[one], axis=1)[groups[rows] != groups[one]]
@@ -107,7 +109,7 @@ class Copies:
     def _are_versions(self, links: Array) -> bool:
         """Tell whether links part a fair share of some class into small sets, once equal rows count as one."""
         distinct = self.first_of_equals()
-        groups = groups_of([links, links_within(self._hashes)], len(self._y))[distinct]
+        groups = groups_of([links, self._equal], len(self._y))[distinct]
         sizes, y = np.bincount(groups)[groups], self._y[distinct]
         linked = np.bincount(y, sizes > 1)
         enough = (linked >= np.maximum(10, 2 * _LEAST_SHARE * np.bincount(y))).any()

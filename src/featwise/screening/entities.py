@@ -52,10 +52,10 @@ class Entity:
         found = f"Rows with the same {self.name} {'belong' if self.sure else 'may belong'} together"
         return f"{found}, so they stay in one fold, and the score is for new values of it"
 
-    def spelled(self, table: Table, rows: Array) -> Array:
-        """Return what the column holds in these rows."""
-        nominal = self.column in table.schema.categories
-        return np.asarray((table.strings(self.column) if nominal and self.column is not None else self.values)[rows])
+
+def group_names(table: Table, column: int | None, values: Array) -> Array:
+    """Return each row's group as the user knows it: the levels of a nominal ``column``, and else the ``values``."""
+    return table.strings(column) if column is not None and column in table.schema.categories else np.asarray(values)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Columns that give the label away: by their values, by being filled in, or two together."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -32,9 +32,9 @@ _BY_CHANCE = 1e-6
 class Leaks:
     """The columns that are ``restating`` the label, and the other ``suspects`` by name, each with its stand-ins."""
 
-    restating: list[int] = field(default_factory=list)
-    suspects: dict[str, list[str]] = field(default_factory=dict)
-    decisions: list[Decision] = field(default_factory=list)
+    restating: list[int]
+    suspects: dict[str, list[str]]
+    decisions: list[Decision]
 
 
 def find_leaks(data: Labelled, columns: Array, keep: Collection[int]) -> Leaks:

@@ -1,6 +1,7 @@
 """What screening found."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,10 @@ from featwise.arrays import Array
 from featwise.screening.links import groups_of, links_within
 from featwise.table import Labelled
 
+IDENTIFIERS = ("identifier", "row number")
+GIVES_GROUPS = "gives the groups"
+RESTATES_LABEL = "restates the label"
+"""Reasons for leaving a column out."""
 _STRETCHES = 12
 
 
@@ -47,13 +52,13 @@ class Screening:
     rows: Array
     columns: Array
     left_out: dict[str, str]
-    decisions: list[Decision] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    suspects: dict[str, list[str]] = field(default_factory=dict)
-    copies: Array | None = None
-    entities: Array | None = None
-    times: Array | None = None
-    if_independent: Labelled | None = None
+    decisions: list[Decision]
+    notes: list[str]
+    suspects: dict[str, list[str]]
+    copies: Array | None
+    entities: Array | None
+    times: Array | None
+    if_independent: Labelled | None
 
     @property
     def warnings(self) -> list[str]:
@@ -63,17 +68,17 @@ class Screening:
     @property
     def doubtful(self) -> list[str]:
         """The suspects and their stand-ins."""
-        return list(dict.fromkeys([*self.suspects, *(name for others in self.suspects.values() for name in others)]))
+        return with_stand_ins(self.suspects)
 
     @property
     def entity_columns(self) -> list[str]:
         return [name for decision in self.decisions if decision.kind == "groups" for name in decision.columns]
 
-    def without_suspects(self) -> Labelled | None:
-        """Return the data without the doubtful columns, if there are both such columns and others."""
-        table = self.data.table
-        rest = np.delete(np.arange(table.schema.width), table.schema.find(self.doubtful))
-        return self.data.with_table(table.take(rest)) if self.suspects and len(rest) else None
+    def without_suspects(self, data: Labelled) -> Labelled | None:
+        """Return screened ``data`` without the doubtful columns, if there are both such columns and others."""
+        schema = data.table.schema
+        rest = np.delete(np.arange(schema.width), schema.find(self.doubtful))
+        return data.with_table(data.table.take(rest)) if self.suspects and len(rest) else None
 
     def grouped(self) -> Labelled:
         """Return the data for work whose folds cannot go forwards: stretches of time are groups too."""
@@ -88,6 +93,10 @@ class Screening:
     def summary(self) -> dict[str, Any]:
         classes = dict(zip(map(str, self.data.classes.tolist()), self.data.class_counts.tolist(), strict=True))
         return {"rows": len(self.data), "features": len(self.columns), "classes": classes, "left_out": self.left_out}
+
+
+def with_stand_ins(suspects: Mapping[str, list[str]]) -> list[str]:
+    return list(dict.fromkeys([*suspects, *(name for others in suspects.values() for name in others)]))
 
 
 def stretches(times: Array, count: int) -> Array:

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
@@ -12,16 +11,15 @@ from featwise.errors import InputError, listed
 from featwise.evaluation.splits import time_folds
 from featwise.screening import leaks
 from featwise.screening.drift import find_drift
-from featwise.screening.entities import Entity, find_entity
+from featwise.screening.entities import Entity, find_entity, group_names
 from featwise.screening.identifiers import identifiers
 from featwise.screening.links import first_rows, groups_of, links_within
 from featwise.screening.related import FLAG, Derived, derived_rows
-from featwise.screening.result import Decision, Screening
+from featwise.screening.result import GIVES_GROUPS, IDENTIFIERS, RESTATES_LABEL, Decision, Screening, with_stand_ins
 from featwise.table import Labelled, Table
 
 _SMALL_CLASS = 5
 _NESTED_ENTITIES = 2
-_IDENTIFIERS = ("identifier", "row number")
 
 
 def screen(
@@ -101,9 +99,9 @@ class _Findings:
             self.entities.append(entity)
             self.decisions.append(Decision.of("groups", [entity.name], entity.sentence, FLAG))
             if entity.column is not None and not entity.measures and len(self.columns) > 1:
-                if self.reasons.get(entity.column) in _IDENTIFIERS:
+                if self.reasons.get(entity.column) in IDENTIFIERS:
                     del self.reasons[entity.column]
-                self.leave_out({entity.column: "gives the groups"})
+                self.leave_out({entity.column: GIVES_GROUPS})
             rows = self.unrelated_rows()
 
     def groups(self) -> Array:
@@ -116,7 +114,7 @@ class _Findings:
 
     def find_drift(self, *, act: bool) -> None:
         # A leak would score perfectly in any folds, and hide the drift.
-        doubtful = self.data.table.schema.find([*self.suspects, *chain.from_iterable(self.suspects.values())])
+        doubtful = self.data.table.schema.find(with_stand_ins(self.suspects))
         drift = find_drift(self.data, np.setdiff1d(self.columns, doubtful, assume_unique=True), self.unrelated_rows)
         if drift is None:
             return
@@ -148,12 +146,13 @@ class _Findings:
 
     def find_leaks(self) -> None:
         found = leaks.find_leaks(self.staying[2], self.columns, self.keep)
-        self.leave_out(dict.fromkeys(found.restating, "restates the label"))
+        self.leave_out(dict.fromkeys(found.restating, RESTATES_LABEL))
         self.suspects = found.suspects
         self.decisions += found.decisions
 
     def result(self) -> Screening:
         rows, copies, data = self.staying
+        widest = self.entities[-1] if self.entities else None
         return Screening(
             _part(data, None, self.columns),
             rows,
@@ -163,20 +162,20 @@ class _Findings:
             _notes(data),
             self.suspects,
             copies,
-            self.entities[-1].spelled(self.data.table, rows) if self.entities else None,
+            None if widest is None else group_names(self.data.table, widest.column, widest.values)[rows],
             None if self.times is None else self.times[rows],
             self._if_independent(data, copies),
         )
 
     def _identifiers(self) -> list[Decision]:
-        names = [self.names[j] for j, reason in sorted(self.reasons.items()) if reason in _IDENTIFIERS]
+        names = [self.names[j] for j, reason in sorted(self.reasons.items()) if reason in IDENTIFIERS]
         sentence = f"Identifiers say nothing about new rows, and are not learned from: {listed(names)}"
         return [Decision.of("identifier", names, sentence, "--keep")] if names else []
 
     def _if_independent(self, data: Labelled, copies: Array | None) -> Labelled | None:
         if not self.entities or self.entities[0].sure:
             return None
-        keys = [j for j, reason in self.reasons.items() if reason == "gives the groups"]
+        keys = [j for j, reason in self.reasons.items() if reason == GIVES_GROUPS]
         return _part(replace(data, groups=copies), None, np.union1d(self.columns, np.array(keys, np.intp)))
 
 

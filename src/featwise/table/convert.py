@@ -7,9 +7,8 @@ import numpy as np
 from featwise.arrays import Array, Matrix
 from featwise.cells.categories import Coded
 from featwise.cells.conventions import Conventions
-from featwise.cells.dates import DateColumn
+from featwise.cells.dates import DateColumn, no_dates_error, not_dates
 from featwise.cells.levels import Levels
-from featwise.cells.numbers import is_missing
 from featwise.cells.numeric import NumericColumns
 from featwise.cells.reading import Notation
 from featwise.cells.source import Block, Source
@@ -98,8 +97,8 @@ class Converter:
 
     def _days(self, j: int, column: Coded) -> Array:
         days, name = self._dates[j].days(column.texts), self._schema.names[j]
-        if odd := [column.texts[i] for i in np.flatnonzero(np.isnan(days)).tolist() if not is_missing(column.texts[i])]:
+        if odd := not_dates(column.texts, days):
             if not self.rows and np.isnan(days).all():
-                raise InputError(f"Column {name!r} should hold dates, but holds {odd[0][:40]!r}. Write 2024-12-31.")
-            self._not_dates.setdefault(name, odd[0])
+                raise no_dates_error(name, column.texts[odd[0]])
+            self._not_dates.setdefault(name, column.texts[odd[0]])
         return column.values(self._dates[j].without_codes(days))

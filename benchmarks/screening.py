@@ -2,6 +2,7 @@
 
 python benchmarks/screening.py found      # each table whose folds or columns change, and the change in test score
 python benchmarks/screening.py speed      # its share of a default run, and its growth with the rows
+python benchmarks/screening.py table NAME # the change in one table's test score, over several splits
 """
 
 import argparse
@@ -35,6 +36,22 @@ def test_score(name, parts, **settings):
     knowledge = shipped().without({corpus.index().family.get(name)})
     advisor = fw.Advisor(knowledge=knowledge, n_jobs=1, **settings).fit(X, y)
     return balanced_accuracy_score(y_test, advisor.predict(X_test)), advisor.advice_.best.score
+
+
+def without_repeats(X, y, X_test, y_test):
+    """Drop the test rows that repeat a training row."""
+    seen, tested = (pd.util.hash_pandas_object(part, index=False) for part in (X, X_test))
+    new = ~tested.isin(seen).to_numpy()
+    return X, y, X_test[new], y_test[new]
+
+
+def one_table(name, seeds, new_rows):
+    """Compare the default with a run that takes the rows as independent, over several splits."""
+    splits = (corpus.split(name, seed) for seed in seeds)
+    splits = (without_repeats(*parts) if new_rows else parts for parts in splits)
+    runs = [(*test_score(name, parts), *test_score(name, parts, independent=True)) for parts in splits]
+    results = pd.DataFrame(runs, seeds, ["test", "headline", "test_independent", "headline_independent"])
+    print(results.assign(gain=results.test - results.test_independent).agg(["mean", "sem"]).round(3).to_string())
 
 
 def found(seed, scores):
@@ -82,11 +99,19 @@ def speed():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("kind", choices=["found", "speed"])
+    parser.add_argument("kind", choices=["found", "speed", "table"])
+    parser.add_argument("name", nargs="?")
+    parser.add_argument("--seeds", type=int, nargs=2, default=(1, 8), metavar=("FIRST", "LAST"))
+    parser.add_argument("--new-rows", action="store_true", help="score only test rows that repeat no training row")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--no-scores", action="store_true")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     threadpool_limits(1)
     fw.Advisor(n_jobs=1).fit(*corpus.split("penguins", 9)[:2])  # Imports and compilation are not the table's cost.
-    found(args.seed, not args.no_scores) if args.kind == "found" else speed()
+    if args.kind == "table":
+        one_table(args.name, range(args.seeds[0], args.seeds[1] + 1), args.new_rows)
+    elif args.kind == "found":
+        found(args.seed, not args.no_scores)
+    else:
+        speed()

@@ -14,10 +14,10 @@ import pandas as pd
 
 import featwise as fw
 from featwise.errors import FeatwiseWarning
-from featwise.evaluation.metrics import Metric
+from featwise.evaluation.metrics import AUC
 from featwise.kernels.threads import single_threaded
 from featwise.methods.base import estimator
-from featwise.methods.classify.base import Classifier
+from featwise.methods.learn.base import Classifier
 from featwise.methods.training import train
 
 RESULTS = corpus.RESULTS / "fusion.jsonl"
@@ -47,7 +47,7 @@ def measure(name, seed):
     X, y, new, truth = corpus.split(name, seed)
     codes = np.unique(truth, return_inverse=True)[1]
     resamples = np.random.default_rng(0).poisson(size=(300, len(truth))).astype(float)
-    auc = Metric("auc")
+    auc = AUC
     SCORES.clear()
     for classifier, recipe in CLASSIFIERS.items():
         model = Remembering(recipe)

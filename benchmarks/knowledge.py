@@ -16,10 +16,10 @@ from sklearn.metrics import balanced_accuracy_score
 from threadpoolctl import threadpool_limits
 
 import featwise as fw
+from featwise.advisor.adapter import RecipeAdapter
 from featwise.advisor.instant import recommended
-from featwise.advisor.problem import pose
-from featwise.advisor.shortlist import Consultation
-from featwise.advisor.wishes import Tailor
+from featwise.advisor.problem import make_problem
+from featwise.advisor.shortlist import Prior
 from featwise.knowledge.base import shipped
 from featwise.knowledge.forecast import forecast
 from featwise.knowledge.induce import induce
@@ -38,23 +38,25 @@ def real_scores(knowledge):
 def ablate(name):
     X, y, X_test, y_test = corpus.split(name)
     knowledge, table = shipped().without({corpus.index().family[name]}), as_table(X)
-    problem = pose(fw.Advisor(), table, y)
+    problem = make_problem(fw.Advisor(), table, y)
     measures = measure(problem.data, 0).measures
-    whole = Consultation.of(forecast(knowledge, measures), knowledge.rules, measures)
+    whole = Prior.of(forecast(knowledge, measures), knowledge.rules, measures)
     usual = real_scores(knowledge)[0].mean()[list(map(str, whole.facts.recipes))].to_numpy()
     # Shipped rules have no say by default. Here they get one, at a tenth of the strength of a user's rule.
     rules = [replace(rule, provenance="user", weight=rule.weight / 10) for rule in whole.rules]
     parts = {
-        "A fixed portfolio": Consultation(replace(whole.facts, merit=usual), []),
-        "Rules alone": Consultation(replace(whole.facts, merit=usual * 1e-6), rules),  # The order breaks ties.
-        "Facts alone": Consultation(whole.facts, []),
-        "All together": Consultation(whole.facts, rules),
+        "A fixed portfolio": Prior(replace(whole.facts, merit=usual), []),
+        "Rules alone": Prior(replace(whole.facts, merit=usual * 1e-6), rules),  # The order breaks ties.
+        "Facts alone": Prior(whole.facts, []),
+        "All together": Prior(whole.facts, rules),
     }
     result, scores = {}, {}
     for kind, classifier in (("any", None), ("knn", fw.Recipe.parse("knn").steps[0])):
-        posed = replace(problem, wishes=replace(problem.wishes, classifier=classifier))
-        for part, said in parts.items():
-            recipe = Tailor(posed.wishes, posed.data, len(X))(said.forecast.recipes[recommended(posed, said)[0]])
+        posed = replace(problem, requirements=replace(problem.requirements, classifier=classifier))
+        for part, prior in parts.items():
+            recipe = RecipeAdapter(posed.requirements, posed.data, len(X))(
+                prior.forecast.recipes[recommended(posed, prior)[0]]
+            )
             if recipe not in scores:
                 scores[recipe] = balanced_accuracy_score(y_test, train(fw.build(recipe), posed.data).predict(X_test))
             result[f"{part}:{kind}"] = scores[recipe]

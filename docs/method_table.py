@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from featwise.recipes.catalog import CATALOG
-from featwise.recipes.recipe import defaults
 
 HEADINGS = {
     "prepare": "Preparation",
@@ -22,10 +21,12 @@ This page is written by `python docs/method_table.py`.
 
 
 def row(entry):
-    notes = ["keeps sparse tables sparse"] * entry.sparse + ["changes training rows"] * entry.changes_rows
-    notes += ["**cannot be saved**"] * (not entry.savable)
+    notes = ["keeps sparse tables sparse"] * entry.method.keeps_sparse + [
+        "changes training rows"
+    ] * entry.method.changes_rows
+    notes += ["**cannot be saved**"] * (not entry.method.savable)
     about = entry.summary + (f" ({entry.citation})" if entry.citation else "")
-    parameters = ", ".join(name for name in defaults(entry.key) if name not in ("keep", "feature_groups"))
+    parameters = ", ".join(name for name in entry.defaults if name not in ("keep", "feature_groups"))
     cells = (
         f"`{entry.key}`",
         f"`{entry.estimator_class.__name__}`",

@@ -11,8 +11,9 @@ from sklearn.model_selection import GroupKFold
 
 import featwise as fw
 from featwise.advisor import search
-from featwise.advisor.wishes import Tailor, Wishes
-from featwise.evaluation.metrics import Metric
+from featwise.advisor.adapter import RecipeAdapter
+from featwise.advisor.requirements import Requirements
+from featwise.evaluation.metrics import BALANCED_ACCURACY
 from featwise.lab.examples import monk
 from featwise.report.page import report_html
 from featwise.table import as_table, labelled
@@ -218,8 +219,8 @@ def test_a_tall_table_is_raced_on_a_growing_sample(monkeypatch):
 
 def test_a_large_sparse_table_is_screened_before_it_is_made_dense_or_split():
     data = labelled(as_table(sparse.random_array((1000, 30_000), density=1e-4, rng=0)), np.arange(1000) % 2)
-    tailor = Tailor(Wishes(Metric()), data, 800, all_rows=50_000)
-    made = [str(tailor(fw.Recipe.parse(text))) for text in ("logistic", "forest", "svm")]
+    adapter = RecipeAdapter(Requirements(BALANCED_ACCURACY), data, 800, all_rows=50_000)
+    made = [str(adapter(fw.Recipe.parse(text))) for text in ("logistic", "forest", "svm")]
     assert made == ["logistic", "anova(k=500) > forest", "anova(k=100) > svm"]
 
 

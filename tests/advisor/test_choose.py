@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 
 import featwise as fw
-from featwise.advisor.choose import choose
-from featwise.advisor.closeness import Closeness
-from featwise.advisor.wishes import Wishes
+from featwise.advisor.brier import BrierScores
+from featwise.advisor.requirements import Requirements
+from featwise.advisor.selection import choose
 from featwise.evaluation.calibration import fit_power
-from featwise.evaluation.metrics import Metric
-from featwise.evaluation.splits import stratified_folds
-from featwise.model.operations.scores import softmax
+from featwise.evaluation.metrics import get_metric
+from featwise.evaluation.task import make_folds
+from featwise.operations.scores import softmax
 from featwise.table import as_table, labelled
+from featwise.trials.cross_validation import CrossValidator, Trial
 from featwise.trials.race import Race
-from featwise.trials.trial import Bench, Trial
 from featwise.trials.workers import Workers
 
 N = 600
@@ -21,10 +21,10 @@ Y = (np.arange(N) % 3 == 0).astype(int)
 def race_of(margins, metric="balanced_accuracy"):
     """Return a finished race in which the i-th recipe gave the i-th log odds."""
     data = labelled(as_table(np.zeros((N, 1))), Y)
-    race = Race(Bench(data, stratified_folds(data, 3, 0), 0), Metric(metric, 1), Workers(1))
+    race = Race(CrossValidator(data, make_folds(data, 3, 0), 0), get_metric(metric, data, 1), Workers(1))
     for i, margin in enumerate(margins):
         scores = softmax(np.c_[np.zeros(N), margin])
-        race.trials[fw.Recipe.parse(f"knn(k={i + 10})")] = [Trial(scores[test]) for _, test in race.bench.folds]
+        race.trials[fw.Recipe.parse(f"knn(k={i + 10})")] = [Trial(scores[test]) for _, test in race.validator.folds]
     return race
 
 
@@ -33,7 +33,7 @@ def noisy(count, signal, seed=0):
 
 
 def chosen(race):
-    return choose(race, race.finishers, Wishes(race.metric))
+    return choose(race, race.finishers, Requirements(race.metric))
 
 
 def test_the_power_undoes_overconfidence():
@@ -45,13 +45,13 @@ def test_the_power_undoes_overconfidence():
 
 def test_a_teams_brier_score_is_that_of_its_vote():
     race = race_of(noisy(5, 0.5) * np.array([[0.2], [1], [5], [1], [1]]))
-    closeness = Closeness(race, race.finishers, even=True)
-    teams, briers = closeness.teams()
+    briers_of = BrierScores(race, race.finishers, even=True)
+    teams, briers = briers_of.teams()
     y = race.bootstrap().y
-    errors = ((race.scores(closeness.vote(teams[-1])) - np.eye(2)[y]) ** 2).sum(axis=1)
+    errors = ((race.scores(briers_of.vote(teams[-1])) - np.eye(2)[y]) ** 2).sum(axis=1)
     expected = np.mean([errors[y == c].mean() for c in (0, 1)])
-    assert (briers[-1], closeness.together(teams[-1])[-1]) == pytest.approx((expected, expected), abs=1e-5)
-    assert expected < closeness.alone[:, -1].min()
+    assert (briers[-1], briers_of.together(teams[-1])[-1]) == pytest.approx((expected, expected), abs=1e-5)
+    assert expected < briers_of.alone[:, -1].min()
 
 
 @pytest.mark.parametrize("metric", ["balanced_accuracy", "auc", "f1", "log_loss"])
@@ -71,7 +71,7 @@ def test_a_tuned_recipe_needs_a_clear_lead():
         race = race_of(noisy(1, 0.5) + np.outer([0, lead], 2 * Y - 1))
         tuned = race.finishers[1]
         assert chosen(race).single == tuned
-        assert (choose(race, race.finishers, Wishes(race.metric), [tuned]).single == tuned) == wins
+        assert (choose(race, race.finishers, Requirements(race.metric), [tuned]).single == tuned) == wins
 
 
 def test_the_choice_of_a_vote_is_allowed_for():

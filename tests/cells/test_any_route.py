@@ -17,7 +17,7 @@ from featwise.files.options import Options
 from featwise.files.read import read_dataset
 from featwise.methods.training import train
 from featwise.model.file import save
-from featwise.model.operations.structure import Chain
+from featwise.operations.structure import Chain
 from featwise.table import as_table, labelled
 from tests.files.samples import as_text, as_workbook, put
 

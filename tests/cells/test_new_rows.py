@@ -15,12 +15,12 @@ import pytest
 import featwise as fw
 from featwise.cells.years import guess_last_year
 from featwise.files import text
+from featwise.files.column_order import Origin
 from featwise.files.options import Dialect, Options
-from featwise.files.placing import Origin
 from featwise.files.read import read_dataset
 from featwise.files.reread import reread
 from featwise.model.file import save
-from featwise.model.operations.structure import Chain
+from featwise.operations.structure import Chain
 from featwise.table import as_table
 from featwise.table.frames import to_pandas
 from tests.files.samples import as_text, put, read

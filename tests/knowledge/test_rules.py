@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import featwise as fw
-from featwise.advisor.shortlist import Consultation
+from featwise.advisor.shortlist import Prior
 from featwise.knowledge import base
 from featwise.knowledge.facts import Fact, Profiled
 from featwise.knowledge.forecast import forecast
@@ -14,7 +14,7 @@ from featwise.knowledge.induce import induce
 from featwise.knowledge.rule import Rule, rules_from_text, rules_to_text
 from featwise.knowledge.store import Store
 from featwise.knowledge.validate import validate
-from featwise.lab.subjects import portfolio
+from featwise.lab.datasets import portfolio
 from tests.support import base_frame
 
 parse = fw.Recipe.parse
@@ -170,7 +170,7 @@ def test_a_heavy_rule_of_the_users_decides_instant_advice(preferred, tmp_path):
 
 def test_a_shipped_rule_has_a_say_once_its_weight_is_raised():
     shipped = rule(provenance="expert")
-    points = [Consultation(None, [replace(shipped, weight=w)]).points(parse("npar > knn")) for w in (1, 4)]
+    points = [Prior(None, [replace(shipped, weight=w)]).points(parse("npar > knn")) for w in (1, 4)]
     assert points == [0, pytest.approx(4 * 0.5 * 0.05)]
 
 

@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 import numpy as np
 import pandas as pd
 
+import featwise as fw
 from featwise import Advisor, Columns, build
 from featwise.advisor.fitting import fit_final
 from tests.support import mixed_frame
@@ -53,7 +54,7 @@ def awkward(n_classes=6):
 def won_by(recipe, advice):
     """Return the advice as if ``recipe`` had won, so that no test depends on what does. The predictions stay."""
     data = advice.evidence.data
-    fitted = fit_final(build(recipe), Columns(), data, data, advice.evidence.pipeline[-1].calibration_)
+    fitted = fit_final(Columns(), build(recipe), data, data, advice.evidence.pipeline[-1].calibration_, {})
     used = fitted.model.features_used
     winner = next(candidate for candidate in advice.candidates if candidate.recipe == advice.best.recipe)
     return replace(
@@ -61,7 +62,7 @@ def won_by(recipe, advice):
         best=replace(advice.best, recipe=recipe, features_used=used),
         candidates=[replace(winner, recipe=recipe), *(c for c in advice.candidates if c.recipe != recipe)],
         stability=dict.fromkeys(used, 1.0),
-        evidence=replace(advice.evidence, pipeline=fitted.pipeline),
+        evidence=replace(advice.evidence, recipe=fw.Recipe.parse(recipe), pipeline=fitted.pipeline),
     )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import featwise as fw
-from featwise.advisor.advice import FiredRule, Gain, WithoutSuspects
+from featwise.advisor.results import AlternativeScore, FiredRule, Gain
 from featwise.report import wording
 from tests.report.advices import AWKWARD, Page, advised, awkward, many, mixed, rare, won_by
 from tests.support import base_frame
@@ -42,15 +42,15 @@ def test_the_answer_comes_first_and_the_evidence_after_it():
 def test_the_answer_is_set_against_no_reduction(interval, words):
     advice = won_by("anova(k=2) > bayes", mixed())
     plain = Gain(advice.candidates[-1].recipe, 0.812, 0.05, interval)
-    answer = section(replace(advice, no_reduction=plain, evidence=None), "answer")
+    answer = section(replace(advice, no_reduction=plain), "answer")
     assert f"Reduction {words}" in answer
     assert "No reduction0.812" in answer
     assert "needs 2 of the 8 features" in answer
 
 
 def test_bad_news_is_in_the_answer():
-    without = WithoutSuspects(["e"], "lda", 0.6, (0.5, 0.7))
-    advice = replace(mixed(), beats_chance=False, warnings=["Mind the gap."], without_suspects=without, evidence=None)
+    without = AlternativeScore(["e"], "lda", 0.6, (0.5, 0.7))
+    advice = replace(mixed(), beats_chance=False, warnings=["Mind the gap."], without_suspects=without)
     answer = section(advice, "answer")
     assert "not clearly better than chance" in answer
     assert "Warning. Mind the gap." in answer
@@ -60,7 +60,7 @@ def test_bad_news_is_in_the_answer():
 def test_a_rule_is_shown_once_with_its_record():
     rule = FiredRule("wide", "If rows < 9: prefer pca to par", "Few rows.", "theory", "supported", 0.75, 5, 1, True)
     reasons = ["It did best.", f"Rule wide had a say. {rule.statement}."]
-    why = section(replace(mixed(), rules=[rule], reasons=reasons, evidence=None), "why")
+    why = section(replace(mixed(), rules=[rule], reasons=reasons), "why")
     assert why.count(rule.statement) == 1
     assert "held on 5 real tables and failed on 1 · confidence 75%" in why
     assert "It did best." in why

@@ -96,5 +96,3 @@ def test_a_plot_with_nothing_to_show_says_so():
         fw.plot_loadings(won_by("bayes", mixed()))
     with pytest.raises(fw.InputError, match="No feature counts"):
         fw.plot_feature_counts(replace(mixed(), feature_counts=[]))
-    with pytest.raises(fw.InputError, match="no rows"):
-        fw.plot_roc(replace(mixed(), evidence=None))

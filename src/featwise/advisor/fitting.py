@@ -1,19 +1,23 @@
 """The final fit of the chosen recipe, as a pipeline and as a model."""
 
+import os
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
 
 from featwise.arrays import Matrix
 from featwise.errors import InputError
-from featwise.methods.classify.base import Classifier
+from featwise.methods.cost import steps_of
+from featwise.methods.learn.base import Classifier
 from featwise.methods.prepare.input import Columns
+from featwise.methods.training import fit_chain
+from featwise.model import file
 from featwise.model.model import Model
-from featwise.model.operation import Operation
-from featwise.model.operations.structure import Chain
+from featwise.operations.base import Operation
+from featwise.operations.structure import Chain
 from featwise.table import Labelled, Schema, Table
 
 _CHECKED_ROWS = 200
@@ -31,6 +35,9 @@ class Unsavable(Operation):
     def compute(self, table: Table) -> Matrix:
         return self.classifier.scores(table)
 
+    def refusal(self) -> str:
+        return self.reason
+
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
@@ -40,30 +47,40 @@ class Fitted:
     model: Model
     sample: Table
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model, after checking that the file predicts as the pipeline does."""
+        expected = self.pipeline[-1].predict_proba(self.model.steps.apply(self.sample))
+        file.save(self.model, path, check=(self.sample, expected))
+
 
 def fit_final(
-    steps: Pipeline, first: Columns, everything: Labelled, screened: Labelled, calibration: Operation
+    first: Columns,
+    steps: Pipeline,
+    everything: Labelled,
+    screened: Labelled,
+    calibration: Operation,
+    about: Mapping[str, object],
 ) -> Fitted:
     """Fit ``steps`` on all the rows of the ``screened`` table, behind a ``first`` step that does the screening."""
-    operations, data = [first.learn(everything).operation_], screened
-    *methods, classifier = (step for _, step in steps.steps)
+    table = everything.table
+    first.learn(everything)
+    *methods, classifier = steps_of(steps)
     with warnings.catch_warnings():
         # A count that is too high was our choice and does no harm. Small classes have a warning of their own.
         warnings.filterwarnings("ignore", "n_components is|n_features_to_select is|The number of unique classes")
-        for method in methods:
-            operations.append(method.learn(data).operation_)
-            data = method.training_rows(data)
-        classifier.learn(data).calibration_ = calibration
-    model = Model(everything.table.schema, Chain(tuple(operations)), _exported(classifier), data.classes, calibration)
-    sample = everything.table.rows(np.linspace(0, len(everything) - 1, min(len(everything), _CHECKED_ROWS), dtype=int))
-    model = model.with_spans(everything.table)
+        chain, data = fit_chain(methods, screened)
+        classifier.learn(data)
+    classifier.calibration_ = calibration
+    operations = Chain((first.operation_, *chain.steps))
+    model = Model(table.schema, operations, _exported(classifier), data.classes, calibration, dict(about))
+    model = model.with_spans(table)
     first.schema_ = model.schema
+    sample = table.rows(np.linspace(0, len(table) - 1, min(len(table), _CHECKED_ROWS), dtype=int))
     return Fitted(Pipeline([("input", first), *steps.steps]), model, sample)
 
 
-def _exported(classifier: Any) -> Operation:
+def _exported(classifier: Classifier) -> Operation:
     try:
-        operation: Operation = classifier.export()
+        return classifier.export()
     except InputError as error:
         return Unsavable(classifier, str(error))
-    return operation

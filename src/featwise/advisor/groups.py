@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from featwise.advisor.advice import GroupScore
 from featwise.advisor.outcome import Outcome
 from featwise.advisor.problem import Problem
+from featwise.advisor.results import GroupScore
 from featwise.cells.spelling import spell
 
 FEW_GROUPS = 10

@@ -2,24 +2,23 @@
 
 from collections.abc import Iterator
 
-from featwise.advisor.advice import Advice
 from featwise.advisor.outcome import Outcome
-from featwise.advisor.search import reduces
-from featwise.advisor.shortlist import Consultation
-from featwise.advisor.wishes import Wishes
+from featwise.advisor.requirements import Requirements
+from featwise.advisor.results import Advice
+from featwise.advisor.shortlist import Prior
 from featwise.errors import listed
 from featwise.screening import Screening
 
 _FLOOR_SLACK = 1e-9
 
 
-def reasons(advice: Advice, outcome: Outcome, said: Consultation, wishes: Wishes) -> Iterator[str]:
+def reasons(advice: Advice, outcome: Outcome, prior: Prior, requirements: Requirements) -> Iterator[str]:
     similar = listed(table.name for table in advice.similar)
-    past = f"experiments on {said.forecast.n_tables} tables, of which the most similar are {similar}"
+    past = f"experiments on {prior.forecast.n_tables} tables, of which the most similar are {similar}"
     if advice.estimate == "predicted":
         yield f"No race was run. The recipe and its score are predicted from this table's profile and {past}."
     else:
-        yield from _race(advice, outcome, wishes)
+        yield from _race(advice, outcome, requirements)
         yield f"The shortlist came from {past}."
     for rule in advice.rules:
         if rule.decisive:
@@ -29,27 +28,27 @@ def reasons(advice: Advice, outcome: Outcome, said: Consultation, wishes: Wishes
     if not any(rule.decisive for rule in advice.rules):
         applying = listed(rule.id for rule in advice.rules)
         yield f"No rule changed the advice. These apply: {applying}." if applying else "No rule applies to this table."
-    metric, race = wishes.metric, outcome.race
-    if metric.positive is not None and metric.name in ("f1", "average_precision", "sensitivity", "specificity"):
+    metric, race = requirements.metric, outcome.race
+    if metric.positive is not None and metric.is_about_one_class:
         yield f"The positive class is {race.data.classes[metric.positive]}."
     if (reached := outcome.floor_reached) is not None:
-        yield f"The floor on {metric.opposite.name} was {metric.floor:g}; out of fold it reached {reached:.3f}."
+        yield f"The floor on {metric.floored.name} was {metric.floor:g}; out of fold it reached {reached:.3f}."
 
 
-def _race(advice: Advice, outcome: Outcome, wishes: Wishes) -> Iterator[str]:
+def _race(advice: Advice, outcome: Outcome, requirements: Requirements) -> Iterator[str]:
     race = outcome.race
     tested, tried = len(set(race.rows().tolist())), sum(bool(candidate.folds) for candidate in advice.candidates)
     rows = f"{tested:,} of the" if tested < advice.data.rows else "all"
     field = f"of {tried} candidate{'s' * (tried > 1)}, in cross-validation that tested {rows} {advice.data.rows:,} rows"
-    if wishes.prefer == "accuracy":
+    if requirements.prefer == "accuracy":
         yield f"It was chosen out {field}."
-        singles = (c for c in advice.candidates if c.status == "finished" and "vote(" not in c.recipe)
-        if outcome.recipe == outcome.single and (top := next(singles)).score != race.estimate(outcome.recipe).score:
-            yield f"{top.recipe} scored higher, but the choice also weighs probabilities and allows for lucky tuning."
+        top = outcome.top_single or outcome.recipe
+        if outcome.recipe == outcome.single and race.estimate(top).score != race.estimate(outcome.recipe).score:
+            yield f"{top} scored higher, but the choice also weighs probabilities and allows for lucky tuning."
         if outcome.vote not in (None, outcome.recipe):
             yield "A vote of the leaders was not clearly better."
     else:
-        what = "needs the fewest columns" if wishes.prefer == "small" else "is the quickest"
+        what = "needs the fewest columns" if requirements.prefer == "small" else "is the quickest"
         yield f"It {what} among those within one standard error of the best {field}."
     if outcome.recipe == outcome.vote:
         yield f"In score and probabilities together, it clearly beat the best single recipe, {outcome.single}."
@@ -57,8 +56,8 @@ def _race(advice: Advice, outcome: Outcome, wishes: Wishes) -> Iterator[str]:
     yield f"Its own cross-validated score is {own:.3f}; allowing for its having been chosen gives {corrected:.3f}."
     if (plain := advice.no_reduction) is None or not advice.beats_chance:
         return
-    if not reduces(outcome.recipe):
-        if any(map(reduces, race.trials)):
+    if not outcome.recipe.reduces:
+        if any(recipe.reduces for recipe in race.trials):
             yield "Reduction does not help here: no selector or extractor did clearly better than all the features."
     elif plain.interval[0] > 0:
         yield f"Reduction helps: it gains {plain.gain:.3f} over the best recipe on all features, {plain.recipe}."
@@ -67,10 +66,10 @@ def _race(advice: Advice, outcome: Outcome, wishes: Wishes) -> Iterator[str]:
         yield f"Reduction gains nothing clear ({plain.gain:+.3f}): {rival}."
 
 
-def warnings(advice: Advice, outcome: Outcome, said: Consultation, screening: Screening) -> Iterator[str]:
+def warnings(advice: Advice, outcome: Outcome, prior: Prior, screening: Screening) -> Iterator[str]:
     metric, reached = outcome.race.metric, outcome.floor_reached
     if reached is not None and reached < (metric.floor or 0) - _FLOOR_SLACK:
-        yield f"The floor of {metric.floor:g} on {metric.opposite.name} is not met: this recipe reached {reached:.3f}."
+        yield f"The floor of {metric.floor:g} on {metric.floored.name} is not met: this recipe reached {reached:.3f}."
     if not advice.beats_chance and advice.estimate == "predicted":
         yield f"The prediction is too uncertain to tell from chance ({advice.chance:.3f}). Run without instant."
     elif groups := advice.group_scores:
@@ -96,5 +95,5 @@ def warnings(advice: Advice, outcome: Outcome, said: Consultation, screening: Sc
         yield f"{cause}, so this is the best found so far. A full run may differ."
     if failed := [candidate for candidate in advice.candidates if candidate.error]:
         yield f"{len(failed)} candidate(s) failed. {failed[0].recipe} said: {failed[0].error}"
-    if advice.estimate == "predicted" and said.forecast.unfamiliar:
+    if advice.estimate == "predicted" and prior.forecast.unfamiliar:
         yield "This table is unlike any in the knowledge base, so the prediction may be far off. Run without instant."

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from featwise.advisor.wishes import Tailor
+from featwise.advisor.adapter import RecipeAdapter
+from featwise.methods.cost import Size
 from featwise.recipes.recipe import Recipe, Step, make_step
-from featwise.recipes.sizing import working_width
 
 _COUNT_RATIO = 2.2
 _SHARES = (0.65, 0.85, 0.95, 0.99)
@@ -15,35 +15,35 @@ _SELECTORS = ("mrmr", "l1", "forest_select")
 _FOR_FEW_COLUMNS = ("logistic(c=0.2)", "svm")
 
 
-def neighbours(leaders: Sequence[Recipe], tailor: Tailor) -> list[Recipe]:
+def neighbours(leaders: Sequence[Recipe], adapter: RecipeAdapter) -> list[Recipe]:
     """Return the leaders with one count, threshold or parameter a step up or down, and with each other's reducers."""
-    bare = [_bare(leader, tailor) for leader in leaders]
+    bare = [_bare(leader, adapter) for leader in leaders]
     found = [
         recipe.with_step(i, changed)
         for recipe in bare
         for i, step in enumerate(recipe.steps)
-        if not (step.entry.role == "classify" and tailor.wishes.pinned)
+        if not (step.entry.role == "classify" and adapter.requirements.pinned)
         for changed in _variants(step)
-        if changed.selects or (changed.count or 0) <= working_width(tailor.data.table) or tailor.lead.steps
+        if changed.selects or (changed.count or 0) <= Size.of(adapter.data).width or adapter.lead.steps
     ]
     found[2:2] = [first.reducer + Recipe(second.steps[-1:]) for first in bare[:2] for second in bare[:2]]
-    return list(dict.fromkeys(map(tailor, found)))
+    return list(dict.fromkeys(map(adapter, found)))
 
 
-def ladder(selector: Step, classifier: Step, tailor: Tailor, fine: bool = False) -> list[Recipe]:
+def ladder(selector: Step, classifier: Step, adapter: RecipeAdapter, fine: bool = False) -> list[Recipe]:
     """Return one selector and classifier at rising feature counts."""
-    most = min(tailor.data.table.schema.width - 1, tailor.wishes.max_features or _COUNTS[-1])
-    counts = [k for k in _COUNTS if max(1, len(tailor.wishes.keep)) <= k <= most]
+    most = min(adapter.data.table.schema.width - 1, adapter.requirements.max_features or _COUNTS[-1])
+    counts = [k for k in _COUNTS if max(1, len(adapter.requirements.keep)) <= k <= most]
     counts = counts if fine or len(counts) <= 6 else [k for k in counts if k not in (3, 8, 20, 50, 200)]
-    return list(dict.fromkeys(tailor(Recipe((selector.with_parameters(k=k), classifier))) for k in counts))
+    return list(dict.fromkeys(adapter(Recipe((selector.with_parameters(k=k), classifier))) for k in counts))
 
 
-def few_columns(tailor: Tailor) -> list[Recipe]:
+def few_columns(adapter: RecipeAdapter) -> list[Recipe]:
     """Return selectors of different kinds at small counts, with classifiers of different kinds."""
-    width, given = tailor.data.table.schema.width, tailor.wishes.classifier
+    width, given = adapter.data.table.schema.width, adapter.requirements.classifier
     classifiers = [given] if given else [Recipe.parse(text).steps[0] for text in _FOR_FEW_COLUMNS]
     selectors = [make_step(key, {"k": k}) for key in _SELECTORS for k in _FEW if k < width]
-    return [tailor(Recipe((selector, classifier))) for selector in selectors for classifier in classifiers]
+    return [adapter(Recipe((selector, classifier))) for selector in selectors for classifier in classifiers]
 
 
 def best_selector(leaders: Sequence[Recipe]) -> Step:
@@ -52,9 +52,9 @@ def best_selector(leaders: Sequence[Recipe]) -> Step:
     return next(found, make_step("mrmr", {}))
 
 
-def _bare(recipe: Recipe, tailor: Tailor) -> Recipe:
-    """Take off the steps that the tailor puts on by itself."""
-    return Recipe(tuple(step for step in recipe.steps if step not in tailor.lead.steps))
+def _bare(recipe: Recipe, adapter: RecipeAdapter) -> Recipe:
+    """Take off the steps that the adapter puts on by itself."""
+    return Recipe(tuple(step for step in recipe.steps if step not in adapter.lead.steps))
 
 
 def _variants(step: Step) -> Iterator[Step]:

@@ -5,16 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from featwise.advisor import refine
-from featwise.advisor.choose import choose, core
-from featwise.advisor.shortlist import Consultation, shortlist
-from featwise.advisor.splitting import Splitting
-from featwise.advisor.wishes import Tailor, Wishes
+from featwise.advisor.adapter import RecipeAdapter
+from featwise.advisor.problem import Problem
+from featwise.advisor.selection import choose
+from featwise.advisor.shortlist import Prior, shortlist
 from featwise.errors import InputError, warn
 from featwise.interrupts import unwrapping_interrupts
 from featwise.recipes.recipe import Recipe
-from featwise.table import Labelled
+from featwise.trials.cross_validation import CrossValidator
 from featwise.trials.race import Clock, Progress, Race
-from featwise.trials.trial import Bench
 from featwise.trials.workers import Workers
 
 FIRST_ROWS = 4000
@@ -34,9 +33,7 @@ class Search:
     ``tuned`` are the recipes that were not on the shortlist.
     """
 
-    data: Labelled
-    wishes: Wishes
-    splitting: Splitting
+    problem: Problem
     workers: Workers
     clock: Clock
     budget: float | None = None
@@ -45,6 +42,9 @@ class Search:
     origins: dict[Recipe, str] = field(default_factory=dict)
     ladder: list[Recipe] = field(default_factory=list)
     tuned: set[Recipe] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self.data, self.requirements = self.problem.data, self.problem.requirements
 
     @property
     def seconds(self) -> float:
@@ -61,7 +61,7 @@ class Search:
         whole = [
             race
             for race in self.races[1:]
-            if race.n_folds == len(race.bench.folds) and len(race.finishers) == len(race.trials)
+            if race.n_folds == len(race.validator.folds) and len(race.finishers) == len(race.trials)
         ]
         return whole[-1] if whole else self.races[0]
 
@@ -70,54 +70,53 @@ class Search:
         return len(self.data) > 1.5 * FIRST_ROWS
 
     @cached_property
-    def _tailor(self) -> Tailor:
+    def _adapter(self) -> RecipeAdapter:
         race = self.races[0]
-        return Tailor(self.wishes, race.data, len(race.bench.folds[-1][0]), len(self.data))
+        return RecipeAdapter(self.requirements, race.data, len(race.validator.folds[-1][0]), len(self.data))
 
     @property
     def _per_fit(self) -> float:
         """The estimated seconds that the first race may spend on each fold."""
-        return (self.seconds / 2 if self._tall else self.seconds) / len(self.races[0].bench.folds)
+        return (self.seconds / 2 if self._tall else self.seconds) / len(self.races[0].validator.folds)
 
-    def shortlist(self, said: Consultation) -> dict[Recipe, str]:
-        return shortlist(said, self._tailor, 0.65 * self._per_fit)
+    def shortlist(self, prior: Prior) -> dict[Recipe, str]:
+        return shortlist(prior, self._adapter, 0.65 * self._per_fit)
 
-    def run(self, said: Consultation) -> None:
+    def run(self, prior: Prior) -> None:
         race = self._race(FIRST_ROWS if self._tall else len(self.data))
         try:
             with unwrapping_interrupts():
-                self._stages(race, said)
+                self._stages(race, prior)
         except KeyboardInterrupt:
             if not race.has_results:
                 raise
             self.clock.stopped = "interrupt"
             race.settle()
-        self.races[-1].bench.release()
+        self.races[-1].validator.release()
         if len(set(race.failed.values())) > 1:  # The advice quotes only one failure, and these have a remedy.
             for error in sorted(race.lacking):
                 warn(error)
 
-    def _stages(self, race: Race, said: Consultation) -> None:
-        tailor, per_fit = self._tailor, self._per_fit
-        self.origins = self.shortlist(said)
+    def _stages(self, race: Race, prior: Prior) -> None:
+        adapter, per_fit = self._adapter, self._per_fit
+        self.origins = self.shortlist(prior)
         if not self.origins:
             raise InputError("Your rules leave no recipe to try. See `featwise rules list`.")
         first = next(iter(self.origins))
-        race.run(
-            "Racing the shortlist", sorted(self.origins, key=tailor.cost) if self.budget else self.origins, [first]
-        )
+        entrants = sorted(self.origins, key=adapter.cost) if self.budget else list(self.origins)
+        race.run("Racing the shortlist", entrants, [first, *map(adapter, self.requirements.candidates)])
         race.require_finishers()
-        self._refine(race, said, tailor, 0.25 * per_fit)
-        self._count_features(race, said, tailor, 0.1 * per_fit)
+        self._refine(race, prior, adapter, 0.25 * per_fit)
+        self._count_features(race, prior, adapter, 0.1 * per_fit)
         if self._tall:
             self._grow(race)
 
     def _race(self, rows: int) -> Race:
         for race in self.races:
-            race.bench.release()
-        sample, folds = self.splitting.sample(self.data, rows)
-        bench = Bench(sample, folds, self.splitting.seed, self.wishes.own)
-        self.races.append(Race(bench, self.wishes.metric, self.workers, self.clock, self.progress))
+            race.validator.release()
+        sample, folds = self.problem.splitting.sample(self.data, rows)
+        validator = CrossValidator(sample, folds, self.problem.splitting.seed)
+        self.races.append(Race(validator, self.requirements.metric, self.workers, self.clock, self.progress))
         return self.races[-1]
 
     def _enter(self, race: Race, stage: str, recipes: Iterable[Recipe], why: str, spare: bool = False) -> None:
@@ -126,37 +125,37 @@ class Search:
         self.origins.update(dict.fromkeys(new, why))
         race.run(stage, entrants, entrants if spare else ())
 
-    def _refine(self, race: Race, said: Consultation, tailor: Tailor, seconds: float) -> None:
+    def _refine(self, race: Race, prior: Prior, adapter: RecipeAdapter, seconds: float) -> None:
         for n_leaders in (3, 1, 1):
-            near = refine.neighbours(race.leaders()[:n_leaders], tailor)
+            near = refine.neighbours(race.leaders()[:n_leaders], adapter)
             entrants = []
             for recipe in near:
-                if recipe not in race.trials and not said.banned(recipe) and tailor.cost(recipe) <= seconds:
+                if recipe not in race.trials and not prior.banned(recipe) and adapter.cost(recipe) <= seconds:
                     entrants.append(recipe)
-                    seconds -= tailor.cost(recipe)
+                    seconds -= adapter.cost(recipe)
             self._enter(race, "Refining the leaders", entrants, "refinement")
 
-    def _count_features(self, race: Race, said: Consultation, tailor: Tailor, seconds: float) -> None:
+    def _count_features(self, race: Race, prior: Prior, adapter: RecipeAdapter, seconds: float) -> None:
         """Try the best selector at rising counts, with the best classifier that is quick enough."""
-        leaders, small = race.leaders(), self.wishes.prefer == "small"
+        leaders, small = race.leaders(), self.requirements.prefer == "small"
         selector = refine.best_selector(leaders)
         classifiers = list(dict.fromkeys(recipe.steps[-1] for recipe in leaders))
-        ladders = [refine.ladder(selector, classifier, tailor, small) for classifier in classifiers]
+        ladders = [refine.ladder(selector, classifier, adapter, small) for classifier in classifiers]
         prices = [
             sum(
-                tailor.cost(Recipe(r.steps[1:]))
-                * min(1, (r.steps[0].count or 1e9) / tailor.data.table.schema.width) ** 0.5
+                adapter.cost(Recipe(r.steps[1:]))
+                * min(1, (r.steps[0].count or 1e9) / adapter.data.table.schema.width) ** 0.5
                 for r in rungs
             )
             for rungs in ladders
         ]
         limit = max(min(prices), seconds * (12 if small else 1))
         at = next(i for i, price in enumerate(prices) if price <= limit)
-        self.ladder = [recipe for recipe in ladders[at] if not said.banned(recipe)]
+        self.ladder = [recipe for recipe in ladders[at] if not prior.banned(recipe)]
         self._enter(race, "Counting features", self.ladder, "feature count", spare=True)
         if small:
-            others = refine.few_columns(tailor)
-            self._enter(race, "Counting features", [r for r in others if not said.banned(r)], "feature count")
+            others = refine.few_columns(adapter)
+            self._enter(race, "Counting features", [r for r in others if not prior.banned(r)], "feature count")
 
     def _grow(self, race: Race) -> None:
         """Race the leaders again on more and more rows, while that is affordable."""
@@ -164,10 +163,11 @@ class Search:
         while len(race.data) < min(len(self.data), _ENOUGH_ROWS) and not self.clock.is_up():
             leaders = race.leaders()
             best_of_kind = list({recipe.steps[-1].key: recipe for recipe in reversed(leaders)}.values())
-            plain = [recipe for recipe in leaders if not reduces(recipe)]
+            plain = [recipe for recipe in leaders if not recipe.reduces]
             wanted = [
-                core(choose(race, leaders, self.wishes, self.tuned, votes=False).single),
+                choose(race, leaders, self.requirements, self.tuned, votes=False).single.core,
                 *plain[:1],
+                *(recipe for recipe in leaders if recipe in map(self._adapter, self.requirements.candidates)),
                 *sorted(best_of_kind, key=leaders.index)[:3],
             ]
             rows = _GROWTH * len(race.data)
@@ -183,9 +183,3 @@ class Search:
             race.run(f"Racing the leaders on {len(race.data):,} rows", entrants, entrants)
             if race is not self.final:
                 return
-
-
-def reduces(recipe: Recipe) -> bool:
-    """Tell whether a recipe selects, extracts or builds features, beyond reading dates and text."""
-    steps = (step for step in core(recipe).steps if step.key not in ("text", "dates"))
-    return any(step.entry.role not in ("prepare", "classify") or any(map(reduces, step.nested)) for step in steps)

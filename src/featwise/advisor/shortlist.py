@@ -6,7 +6,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from featwise.advisor.wishes import Tailor
+from featwise.advisor.adapter import RecipeAdapter
 from featwise.arrays import Array
 from featwise.knowledge.forecast import Forecast
 from featwise.knowledge.rule import Rule
@@ -24,15 +24,15 @@ _TEXT_RECIPES = ("text(chi2(k=1000)) > logistic", "text(lsi(k=200)) > svm")
 
 
 @dataclass(frozen=True, eq=False)
-class Consultation:
+class Prior:
     """What the knowledge says of a table: the facts' forecast, and the rules that fire."""
 
     facts: Forecast
     rules: Sequence[Rule]
 
     @staticmethod
-    def of(facts: Forecast, rules: Sequence[Rule], measures: Mapping[str, float]) -> "Consultation":
-        return Consultation(facts, [rule for rule in rules if rule.fires(measures)])
+    def of(facts: Forecast, rules: Sequence[Rule], measures: Mapping[str, float]) -> "Prior":
+        return Prior(facts, [rule for rule in rules if rule.fires(measures)])
 
     @cached_property
     def forecast(self) -> Forecast:
@@ -53,7 +53,7 @@ class Consultation:
     def merit(self) -> Array:
         return np.asarray(self.forecast.merit + [self.points(recipe) for recipe in self.forecast.recipes])
 
-    def decisive(self, decide: Callable[["Consultation"], object]) -> list[Rule]:
+    def decisive(self, decide: Callable[["Prior"], object]) -> list[Rule]:
         """Return the rules without which ``decide`` would give another result."""
         if not (rules := self.steering):
             return []
@@ -66,55 +66,64 @@ class Consultation:
         return votes < 0 or any(map(self.banned, recipe.steps[-1].nested))
 
 
-def shortlist(said: Consultation, tailor: Tailor, seconds: float) -> dict[Recipe, str]:
+def shortlist(prior: Prior, adapter: RecipeAdapter, seconds: float) -> dict[Recipe, str]:
     """Return recipes whose single fits take about ``seconds`` together, each with why it is there."""
-    wishes, forecast, merit = tailor.wishes, said.forecast, said.merit
-    usable = [i for i, r in enumerate(forecast.recipes) if wishes.allows(r) and not (r.steps[-1].nested or r.unsavable)]
+    requirements, forecast, merit = adapter.requirements, prior.forecast, prior.merit
+    usable = [
+        i for i, r in enumerate(forecast.recipes) if requirements.allows(r) and not (r.steps[-1].nested or r.unsavable)
+    ]
     usable.sort(key=lambda i: -merit[i])
     chosen: dict[Recipe, str] = {}
 
     def add(recipe: Recipe, why: str, always: bool = False) -> bool:
-        fitted, spent = tailor(recipe), sum(map(tailor.cost, chosen))
-        fits = always or (spent + tailor.cost(fitted) <= seconds and len(chosen) < _MOST)
-        if not fits or fitted in chosen or said.banned(recipe):
+        fitted, spent = adapter(recipe), sum(map(adapter.cost, chosen))
+        fits = always or (spent + adapter.cost(fitted) <= seconds and len(chosen) < _MOST)
+        if not fits or fitted in chosen or prior.banned(recipe):
             return False
         chosen[fitted] = why
         return True
 
     plain = [forecast.recipes[i] for i in usable if len(forecast.recipes[i].steps) == 1]
-    plain = plain or [Recipe((wishes.classifier,) if wishes.classifier else ())]
+    plain = plain or [Recipe((requirements.classifier,) if requirements.classifier else ())]
     # "No reduction" always runs: the most promising that is affordable, or else the cheapest.
     if not any(add(recipe, "no reduction") for recipe in plain):
-        add(min(plain, key=lambda recipe: tailor.cost(tailor(recipe))), "no reduction", always=True)
-    for rule in said.rules:
+        add(min(plain, key=lambda recipe: adapter.cost(adapter(recipe))), "no reduction", always=True)
+    for rule in prior.rules:
         for pattern in rule.prefer if rule.provenance == "user" else ():
             whole = pattern if pattern.classifies else pattern + plain[0]
             # A vote's members could each keep to a limit on the columns, and still pass it together.
-            if wishes.allows(whole) and not whole.unsavable and not (wishes.max_features and whole.steps[-1].nested):
+            if (
+                requirements.allows(whole)
+                and not whole.unsavable
+                and not (requirements.max_features and whole.steps[-1].nested)
+            ):
                 add(whole, f"rule {rule.id}", always=True)
-    for recipe in map(Recipe.parse, _TEXT_RECIPES if tailor.data.table.schema.text and not wishes.max_features else ()):
-        add(recipe if wishes.allows(recipe) else recipe.reducer + plain[0], "free text", always=True)
+    for recipe in map(
+        Recipe.parse, _TEXT_RECIPES if adapter.data.table.schema.text and not requirements.max_features else ()
+    ):
+        add(recipe if requirements.allows(recipe) else recipe.reducer + plain[0], "free text", always=True)
 
     # Each stored table lends its surprises to one imagined outcome. The next pick is the recipe that most raises
     # the best imagined score for its cost, so one that merely resembles an earlier pick is passed over.
     outcomes = merit + forecast.surprises
     best = np.max(
-        [outcomes[:, i] for i in usable if tailor(forecast.recipes[i]) in chosen] or [outcomes.min(axis=1)], axis=0
+        [outcomes[:, i] for i in usable if adapter(forecast.recipes[i]) in chosen] or [outcomes.min(axis=1)], axis=0
     )
-    prices = {i: _FIXED_COST + tailor.cost(tailor(forecast.recipes[i])) for i in usable}
+    prices = {i: _FIXED_COST + adapter.cost(adapter(forecast.recipes[i])) for i in usable}
     while prices:
         pick = max(prices, key=lambda i: forecast.likeness @ np.maximum(outcomes[:, i] - best, 0) / prices[i] ** 0.5)
         del prices[pick]
         if add(forecast.recipes[pick], "past experiments"):
             best = np.maximum(best, outcomes[:, pick])
-    counts = tailor.data.class_counts
+    counts = adapter.data.class_counts
     if (
         len(counts) == 2
         and counts.min() < _RARE_SHARE * counts.sum()
-        and wishes.allows(fusion := Recipe.parse(_FUSION))
+        and requirements.allows(fusion := Recipe.parse(_FUSION))
     ):
-        add(fusion, "a rare class", always=tailor.cost(tailor(fusion)) <= seconds / 4)
-    if wishes.classifier is not None:
+        add(fusion, "a rare class", always=adapter.cost(adapter(fusion)) <= seconds / 4)
+    if requirements.classifier is not None:
         for reducer in _REDUCERS:
             add(Recipe.parse(reducer) + plain[0], "a common reducer")
-    return chosen
+    # The user's candidates come on top, so that ours are the same with and without them.
+    return chosen | {adapter(recipe): "your candidate" for recipe in requirements.candidates}

@@ -4,9 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from featwise.advisor.settings import Settings
 from featwise.arrays import Array
 from featwise.errors import InputError
-from featwise.evaluation.splits import Fold, purged, sample_rows, stratified_folds, time_folds
+from featwise.evaluation.splits import Fold, folds_from, purged, sample_rows, time_folds
+from featwise.evaluation.task import make_folds
+from featwise.methods.base import check_number, seed_of
 from featwise.table import Labelled
 
 N_FOLDS = 5
@@ -59,4 +62,18 @@ class Splitting:
         if within.times is not None:
             return data, purged(time_folds(within.times, n_folds, self.gap), data.groups)
         repeats = 2 if len(rows) < _REPEAT_BELOW_ROWS and not self.n_folds else 1
-        return data, [fold for i in range(repeats) for fold in stratified_folds(data, n_folds, self.seed + i)]
+        return data, [fold for i in range(repeats) for fold in make_folds(data, n_folds, self.seed + i)]
+
+
+def make_splitting(settings: Settings, data: Labelled, times: Array | None) -> Splitting:
+    seed, cv = seed_of(settings.random_state or 0), settings.cv
+    check_number("random_state", seed, 0, 2**32 - 2, whole=True)
+    check_number("gap", settings.gap, 0)
+    if settings.gap and times is None:
+        raise InputError("A gap needs a time column.")
+    if cv is None or isinstance(cv, int | np.integer):
+        check_number("cv", 2 if cv is None else cv, 2, whole=True)
+        return Splitting(seed, None, None if cv is None else int(cv), times, settings.gap)
+    if times is not None:
+        raise InputError("Give a time column or your own splitter, not both.")
+    return Splitting(seed, folds_from(cv, data))

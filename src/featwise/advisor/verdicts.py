@@ -18,13 +18,13 @@ from featwise.methods.score.target import Target, table_and_target
 from featwise.methods.score.univariate import Univariate
 from featwise.methods.select.stability import selection_frequency
 from featwise.methods.selector import Selector
-from featwise.methods.training import learn_steps
-from featwise.model.operations.bins import interval_names
+from featwise.methods.training import fit_copy
+from featwise.operations.bins import interval_names
+from featwise.partitions.parts import PartitionedTable
+from featwise.partitions.sampling import describe
 from featwise.recipes.build import estimators
 from featwise.recipes.recipe import Recipe
 from featwise.table import Labelled, Table
-from featwise.table.parts import Parted
-from featwise.table.sampling import describe
 
 
 @dataclass(frozen=True)
@@ -61,19 +61,19 @@ def default_method(data: Labelled, *, in_parts: bool = False) -> tuple[str, str]
 
 
 def judge_parts(
-    parted: Parted, texts: Sequence[str], resamples: int = 0, seed: int = 0, n_jobs: int | None = None
+    partitioned: PartitionedTable, texts: Sequence[str], resamples: int = 0, seed: int = 0, n_jobs: int | None = None
 ) -> list[Verdict]:
     """Score all the rows, in one pass, by the rankers whose sums add up. The other recipes get the sample."""
-    sample, recipes = parted.sample, [Recipe.parse(text) for text in texts]
+    sample, recipes = partitioned.sample, [Recipe.parse(text) for text in texts]
     built = {recipe: _steps(sample, recipe, seed, n_jobs) for recipe in recipes}
     rankers = {recipe: steps[0] for recipe, steps in built.items() if len(steps) == 1 and _merges(steps[0])}
     if sampled := [recipe for recipe in built if recipe not in rankers]:
-        warn(f"{listed(sampled)} cannot be added up over the files. Those results come from {describe(parted)}.")
+        warn(f"{listed(sampled)} cannot be added up over the files. Those results come from {describe(partitioned)}.")
     verdicts = {recipe: judge(sample, str(recipe), resamples, seed, n_jobs) for recipe in sampled}
-    summed = sum_parts(list(rankers.values()), parted, list(map(str, rankers))) if rankers else []
+    summed = sum_parts(list(rankers.values()), partitioned, list(map(str, rankers))) if rankers else []
     for (recipe, ranker), sums in zip(rankers.items(), summed, strict=True):
         figures = _figures(ranker.learn(sums)) | _frequency(sample, recipe, resamples, seed, n_jobs)
-        verdicts[recipe] = Verdict(str(recipe), figures, parted.rows)
+        verdicts[recipe] = Verdict(str(recipe), figures, partitioned.rows)
     return [verdicts[recipe] for recipe in built]
 
 
@@ -95,7 +95,7 @@ def judge(data: Labelled, text: str, resamples: int = 0, seed: int = 0, n_jobs: 
     recipe = Recipe.parse(text)
     steps = _steps(data, recipe, seed, n_jobs)
     rows = steps[0].read(data.table, _labels(data), data.weights)
-    rows = learn_steps(make_pipeline(*steps[:-1]), rows)[1] if len(steps) > 1 else rows
+    rows = fit_copy(make_pipeline(*steps[:-1]), rows)[1] if len(steps) > 1 else rows
     before, after = data.table.schema, rows.table.schema
     if len(steps) > 1 and not set(after.names) <= set(before.names):
         raise InputError(f"{recipe} makes new columns. Write them with `featwise apply`, and rank that file.")

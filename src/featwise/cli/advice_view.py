@@ -1,8 +1,9 @@
-"""Advice as the terminal shows it."""
+"""Advice and comparisons as the terminal shows them."""
 
-from featwise.advisor.advice import Advice, Candidate
+from featwise.advisor.results import Advice, Candidate
 from featwise.cli import terminal
 from featwise.errors import listed
+from featwise.workflows.compare import Compared, Comparison
 
 _SHOWN_CANDIDATES = 6
 _SHOWN_FEATURES = 20
@@ -18,21 +19,12 @@ def show_advice(advice: Advice) -> None:
         if decision.kind == "identifier":  # The others are among the warnings.
             terminal.say(decision.text)
 
-    metric = advice.metric.replace("_", " ")
+    metric = advice.evidence.metric.title
+    label = f"Predicted {metric}" if advice.estimate == "predicted" else metric[0].upper() + metric[1:]
     terminal.say()
     terminal.say(f"Best recipe: {best.recipe}", "bold")
-    label = (
-        f"Predicted {metric}"
-        if advice.estimate == "predicted"
-        else metric.upper()
-        if len(metric) < 4
-        else metric.capitalize()
-    )
     terminal.say(f"{label}: {best.score:.3f} (90% interval {span(best.interval)}; chance {advice.chance:.3f})", "bold")
-    if without := advice.without_suspects:
-        terminal.say(f"Without {listed(without.columns, 4)}: {without.score:.3f} ({span(without.interval)})", "bold")
-    if other := advice.if_independent:
-        terminal.say(f"For known values of {listed(other.columns)}: {other.score:.3f} ({span(other.interval)})", "bold")
+    _show_alternatives(advice, "bold")
     for warning in advice.warnings:
         terminal.say(f"Warning: {warning}", "yellow")
 
@@ -54,6 +46,36 @@ def show_advice(advice: Advice) -> None:
     terminal.say()
     terminal.say(f"Features used ({len(best.features_used):,} of {data.features:,})", "bold")
     terminal.say(_features(advice))
+
+
+def show_comparison(comparison: Comparison) -> None:
+    if left_out := comparison.data.left_out:
+        terminal.note("Left out: " + ", ".join(f"{name} ({why})" for name, why in left_out.items()))
+    for text in dict.fromkeys([*(decision.text for decision in comparison.screening), *comparison.warnings]):
+        terminal.note(text)
+    scored = [candidate for candidate in comparison.candidates if isinstance(candidate, Compared)]
+    rows = [[c.recipe, f"{c.score:.3f}", span(c.interval), _behind(c), f"{c.n_features:,.0f}"] for c in scored]
+    terminal.show_table(["Recipe", "Score", "90% interval", "Behind by", "Features"], rows)
+    for candidate in comparison.candidates:
+        if candidate.error:
+            terminal.say(f"{candidate.recipe} failed: {candidate.error}", "yellow")
+    best, summary = comparison.best, f"Scores are {comparison.metric.replace('_', ' ')}."
+    if len(scored) > 1:
+        summary += f" Allowing for the choice, expect {best.score:.3f} ({span(best.interval)}) from {best.recipe}."
+    terminal.say(f"\n{summary}")
+    _show_alternatives(comparison)
+
+
+def _show_alternatives(result: Advice | Comparison, style: str | None = None) -> None:
+    for lead, other in (("Without", result.without_suspects), ("For known values of", result.if_independent)):
+        if other:
+            terminal.say(f"{lead} {listed(other.columns, 4)}: {other.score:.3f} ({span(other.interval)})", style)
+
+
+def _behind(candidate: Compared) -> str:
+    return (
+        f"{candidate.behind:.3f} ± {candidate.behind_error:.3f}" if candidate.behind_error or candidate.behind else ""
+    )
 
 
 def span(interval: tuple[float, float] | None) -> str:

@@ -8,7 +8,7 @@ from cyclopts import Group, Parameter
 from featwise.cli import terminal
 from featwise.cli.options import Jobs, Json, KnowledgeFile, Scheduler, Seed
 from featwise.cli.reading import File, Reading, read_all
-from featwise.cli.roles import Roles, features_named, with_ignored
+from featwise.cli.roles import Roles, features_named
 
 _GOAL = Parameter(group=Group("What to aim for", sort_key=-2), negative="")
 _OUTPUTS = ("model.featwise", "report.html", "advice.json")
@@ -22,6 +22,7 @@ def advise(
     positive: Annotated[str | None, _GOAL] = None,
     floor: Annotated[float | None, _GOAL] = None,
     classifier: Annotated[str | None, _GOAL] = None,
+    candidate: Annotated[list[str] | None, _GOAL] = None,
     prefer: Annotated[Literal["accuracy", "small", "fast"], _GOAL] = "accuracy",
     max_features: Annotated[int | None, _GOAL] = None,
     keep: Annotated[list[str] | None, _GOAL] = None,
@@ -44,13 +45,16 @@ def advise(
     out
         Folder for model.featwise, report.html and advice.json. Without it nothing is written.
     metric
-        balanced_accuracy, accuracy, auc, average_precision, f1, mcc, log_loss, sensitivity or specificity.
+        balanced_accuracy, accuracy, auc, average_precision, f1, mcc, log_loss, sensitivity, specificity, or the name of
+        a scikit-learn scorer.
     positive
         The class of interest. The default is the rarest.
     floor
         With sensitivity, the least specificity, and the other way round. The default is 0.9.
     classifier
         Use only knn, bayes, tree, logistic, lda, svm, forest or boosting. Parameters, as in knn(k=5), are not tuned.
+    candidate
+        A recipe of your own, to race beside the shortlist. Repeat for more.
     prefer
         The best score, or the fewest columns or the quickest fit within one standard error of it.
     max_features
@@ -62,28 +66,29 @@ def advise(
     instant
         Recommend from past experiments alone, with no race. The score is then a prediction.
     """
-    from dataclasses import replace
-
-    from featwise.atomic import located, replacing
+    from featwise.atomic import located
     from featwise.errors import InputError
     from featwise.files.write import check_output
 
     if out is not None and located(out).is_file():
         raise InputError(f"--out names a folder, and {out} is a file.")
-    for name in _OUTPUTS if out else ():
-        check_output(Path(out or "", name), file, knowledge)
+    paths = [] if out is None else [out / name for name in _OUTPUTS]
+    for path in paths:
+        check_output(path, file, knowledge)
     found = read_all(file, reading or Reading())
 
-    from featwise.advisor.advisor import Advisor
+    from featwise.advisor import run
+    from featwise.advisor.settings import Settings
     from featwise.cli.advice_view import show_advice
+    from featwise.workflows.advise import check_savable, training_set, write_advice
 
-    related = (roles or Roles()).parameters(found)
     with terminal.progress() as progress:
-        advisor = Advisor(
+        settings = Settings(
             metric=metric,
             positive=positive,
             floor=floor,
             classifier=classifier,
+            candidates=candidate,
             prefer=prefer,
             max_features=max_features,
             budget=budget,
@@ -94,25 +99,16 @@ def advise(
             progress=progress,
             n_jobs=jobs,
             random_state=seed,
-            **related,
-        ).fit(found.table, found.y, found.weights)
-        data = advisor.advice_.data
-        advice = replace(advisor.advice_, data=replace(data, left_out=with_ignored(found, data.left_out)))
-        if out is not None:
-            from contextlib import ExitStack
-
-            from featwise.report.page import report_html
-
+        )
+        if paths:
+            check_savable([*(candidate or ()), *filter(None, [classifier])])
+        advice, fitted = run.advise((roles or Roles()).applied(settings, found), training_set(found))
+        if paths:
             progress("Writing the model and the report", 0, 1)
-            advisor.model_.about["file"] = found.remembered
-            with ExitStack() as stack:  # None of the three is replaced until all are written.
-                model, report, summary = (stack.enter_context(replacing(out / name)) for name in _OUTPUTS)
-                advisor.save(model)
-                report.write_text(report_html(advice, file, reading or Reading()), "utf-8")
-                summary.write_text(terminal.to_json(advice.to_dict()) + "\n", "utf-8")
+            write_advice(paths, advice, fitted, file, reading or Reading())
     if json:
         terminal.show_json(advice.to_dict())
     else:
         show_advice(advice)
-    if out is not None:
-        terminal.note(f"Wrote {', '.join(str(out / name) for name in _OUTPUTS)}.")
+    if paths:
+        terminal.note(f"Wrote {', '.join(map(str, paths))}.")

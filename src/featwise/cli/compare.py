@@ -7,8 +7,7 @@ from cyclopts import Parameter
 from featwise.cli import terminal
 from featwise.cli.options import Jobs, Json, Scheduler, Seed
 from featwise.cli.reading import File, Reading, read_all
-from featwise.cli.roles import Roles, with_ignored
-from featwise.errors import listed
+from featwise.cli.roles import Roles
 
 
 def compare(
@@ -43,45 +42,27 @@ def compare(
     folds
         Number of folds. The default is 5, twice over on a small table.
     """
-    from featwise.advisor.advisor import Advisor
-    from featwise.advisor.comparing import compare_recipes, parse_classifying
-    from featwise.cli.advice_view import span
+    from featwise.advisor.settings import Settings
+    from featwise.cli.advice_view import show_comparison
+    from featwise.recipes.recipe import parse_classifying
+    from featwise.workflows.advise import training_set
+    from featwise.workflows.compare import compare_recipes
 
-    parsed = parse_classifying(recipes)
+    parsed = [parse_classifying(text) for text in recipes]
     found = read_all(file, reading or Reading())
-    related = (roles or Roles()).parameters(found)
     with terminal.progress() as progress:
-        settings = Advisor(metric=metric, positive=positive, floor=floor, cv=folds, **related)
-        settings.set_params(random_state=seed, n_jobs=jobs, scheduler=scheduler, progress=progress)
-        result = compare_recipes(settings, parsed, found.table, found.y, found.weights)
-    result["data"]["left_out"] = with_ignored(found, result["data"]["left_out"])
-    reported = {row["recipe"] for row in result["candidates"]}
-    if unfinished := [recipe for recipe in parsed if str(recipe) not in reported]:
-        result["warnings"].append(f"Not scored, since too few of their trials had finished: {listed(unfinished)}.")
+        settings = Settings(
+            metric=metric,
+            positive=positive,
+            floor=floor,
+            cv=folds,
+            random_state=seed,
+            n_jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
+        comparison = compare_recipes(parsed, (roles or Roles()).applied(settings, found), training_set(found))
     if json:
-        terminal.show_json(result)
-        return
-    if left_out := result["data"]["left_out"]:
-        terminal.note("Left out: " + ", ".join(f"{name} ({why})" for name, why in left_out.items()))
-    texts = [decision["text"] for decision in result["screening"]]
-    for warning in dict.fromkeys([*texts, *result["warnings"]]):
-        terminal.note(warning)
-    scored = [row for row in result["candidates"] if not row["error"]]
-    rows = [
-        [row["recipe"], f"{row['score']:.3f}", span(row["interval"]), _behind(row), f"{row['n_features']:,.0f}"]
-        for row in scored
-    ]
-    terminal.show_table(["Recipe", "Score", "90% interval", "Behind by", "Features"], rows)
-    for row in result["candidates"]:
-        if row["error"]:
-            terminal.say(f"{row['recipe']} failed: {row['error']}", "yellow")
-    best = result["best"]
-    allowing = f"Allowing for the choice, expect {best['score']:.3f} ({span(best['interval'])}) from {best['recipe']}."
-    terminal.say(f"\nScores are {result['metric'].replace('_', ' ')}. {allowing if len(scored) > 1 else ''}".rstrip())
-    for key, lead in (("without_suspects", "Without"), ("if_independent", "For known values of")):
-        if other := result[key]:
-            terminal.say(f"{lead} {listed(other['columns'], 4)}: {other['score']:.3f} ({span(other['interval'])})")
-
-
-def _behind(row: dict[str, float]) -> str:
-    return f"{row['behind']:.3f} ± {row['behind_error']:.3f}" if row["behind_error"] or row["behind"] else ""
+        terminal.show_json(comparison.to_dict())
+    else:
+        show_comparison(comparison)

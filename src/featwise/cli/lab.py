@@ -63,8 +63,8 @@ def generate(
         imbalance and more; see docs/knowledge.md. Without any, each table gets a random design.
     """
     from featwise.atomic import check_writable
+    from featwise.lab.datasets import parse_design, write_generated
     from featwise.lab.design import random_design
-    from featwise.lab.subjects import parse_design, write_generated
     from featwise.methods.base import check_number
 
     check_number("--count", count, 1, 100_000, whole=True)
@@ -186,19 +186,19 @@ def _writable(knowledge: Path | None) -> "Store":
 def _run(tables: tuple[Path, ...], given: Experiments, knowledge: Path | None, reading: Reading) -> dict[str, object]:
     from itertools import chain
 
-    from featwise.advisor.comparing import parse_classifying
-    from featwise.lab import subjects
+    from featwise.lab import datasets
     from featwise.lab.run import Lab
     from featwise.methods.base import check_number
+    from featwise.recipes.recipe import parse_classifying
     from featwise.trials.workers import workers_for
 
     for name, least in (("generated", 0), ("first", 0), ("max_rows", 20), ("folds", 2), ("seed", 0)):
         check_number(f"--{name.replace('_', '-')}", getattr(given, name), least, 2**31, whole=True)
-    files, store = subjects.table_files(tables), _writable(knowledge)
+    files, store = datasets.table_files(tables), _writable(knowledge)
     if not files and not given.generated:
         raise InputError("There are no tables to run on. Name files or a folder, or give --generated N.")
-    recipes = parse_classifying(given.recipe) or subjects.portfolio()
+    recipes = list(map(parse_classifying, given.recipe)) or datasets.portfolio()
     with workers_for(given.jobs, given.scheduler) as workers, terminal.progress() as progress:
-        found = chain(subjects.generated(given.generated, given.first), subjects.from_files(files, reading))
+        found = chain(datasets.generated(given.generated, given.first), datasets.from_files(files, reading))
         tally = Lab(store, recipes, workers, given.max_rows, given.folds, given.seed, progress).run(found)
     return {**vars(tally), "file": str(store.path)}

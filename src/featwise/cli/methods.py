@@ -17,12 +17,14 @@ def methods(name: str | None = None, /, *, json: Json = False) -> None:
         A method's key, to see its definition and parameters.
     """
     from featwise.recipes.catalog import CATALOG, lookup
+    from featwise.recipes.catalog.plugins import registered_keys
 
+    keys = [*CATALOG, *registered_keys()]
     if json:
-        terminal.show_json([_line(key) for key in CATALOG] if name is None else _line(name.lower()))
+        terminal.show_json([_line(key) for key in keys] if name is None else _line(name.lower()))
     elif name is None:
         terminal.show_table(
-            ["Key", "Role", "What it does"], [[e.key, e.role, e.summary] for e in CATALOG.values()], (0, 1, 2)
+            ["Key", "Role", "What it does"], [[e.key, e.role, e.summary] for e in map(lookup, keys)], (0, 1, 2)
         )
         terminal.note("Chain them with >, as in 'relieff(k=20) > knn'. `featwise methods KEY` tells more.")
     else:
@@ -34,18 +36,28 @@ def methods(name: str | None = None, /, *, json: Json = False) -> None:
         parameters = ", ".join(f"{key}={spell_value(value)}" for key, value in line["parameters"].items())
         terminal.say(f"{entry.key}({parameters})", "bold")
         terminal.say(f"\n{inspect.getdoc(entry.estimator_class)}\n")
-        terminal.say(f"In Python: featwise.{line['estimator']}. It {'can' if entry.savable else 'cannot'} be saved.")
+        package = "featwise" if entry.prototype is None else entry.estimator_class.__module__
+        terminal.say(f"In Python: {package}.{line['estimator']}. It {'can' if line['savable'] else 'cannot'} be saved.")
         for short, long in entry.aliases.items():
             terminal.say(f"In a recipe, {short} stands for {long}.")
 
 
 def _line(key: str) -> dict[str, Any]:
     from featwise.recipes.catalog import lookup
-    from featwise.recipes.recipe import defaults
 
     entry = lookup(key)
-    about = {
-        field: getattr(entry, field)
-        for field in ("key", "role", "summary", "citation", "sparse", "savable", "revision")
+    return {
+        "key": entry.key,
+        "role": entry.role,
+        "summary": entry.summary,
+        "citation": entry.citation,
+        "sparse": entry.method.keeps_sparse,
+        "savable": entry.method.savable,
+        "revision": entry.revision,
+        "estimator": entry.estimator_class.__name__,
+        "parameters": entry.defaults if entry.prototype is None else dict(filter(_is_plain, entry.defaults.items())),
     }
-    return {**about, "estimator": entry.estimator_class.__name__, "parameters": defaults(key)}
+
+
+def _is_plain(parameter: tuple[str, object]) -> bool:
+    return parameter[1] is None or isinstance(parameter[1], bool | int | float | str)

@@ -49,7 +49,7 @@ def write_rows(
 
     import pandas as pd
 
-    from featwise.files.placing import Origin
+    from featwise.files.column_order import Origin
     from featwise.files.reread import reread
     from featwise.files.write import check_output, table_writer
     from featwise.model.file import load

@@ -14,7 +14,7 @@ from featwise.errors import listed, warn
 from featwise.measures.vocabulary import KINDS, MEASURES
 
 if TYPE_CHECKING:
-    from featwise.advisor.profiling import TableProfile
+    from featwise.workflows.profile import TableProfile
 
 _TITLES = {
     "simple": "Size",
@@ -50,7 +50,7 @@ def profile(
     local
         Also measure how regions of the table differ.
     """
-    from featwise.advisor import profiling
+    from featwise.workflows import profile as profiling
 
     data = read_all(file, reading or Reading())
     if data.weights is not None:

@@ -16,7 +16,7 @@ from featwise.cli.roles import feature_named, features_named, with_ignored
 from featwise.errors import InputError, listed, warn
 
 if TYPE_CHECKING:
-    from featwise.table.parts import Runner
+    from featwise.partitions.parts import Runner
 
 
 def rank(
@@ -64,38 +64,47 @@ def rank(
     from featwise.advisor.ranking import rankable
     from featwise.advisor.verdicts import class_shares, default_method, judge, judge_parts
     from featwise.methods.base import check_number
+    from featwise.partitions.sampling import describe
     from featwise.table import labelled
-    from featwise.table.sampling import describe
 
     check_number("--top", top or 0, 0)
     check_number("--resamples", resamples, 0)
     with _runner(file, scheduler, jobs) as run:
         dataset = read_all(file, reading or Reading(), run=run)
-        parted = getattr(dataset, "parted", None)
-        whole = parted.sample if parted else labelled(dataset.table, dataset.y, dataset.weights, continuous=True)
+        partitioned = getattr(dataset, "partitioned", None)
+        whole = (
+            partitioned.sample if partitioned else labelled(dataset.table, dataset.y, dataset.weights, continuous=True)
+        )
         details = [class_shares(whole, j) for j in whole.table.schema.find(features_named(dataset, detail)).tolist()]
-        find, parted = whole.table.schema.find, None if parted is None or parted.in_memory else parted
+        find, partitioned = (
+            whole.table.schema.find,
+            None if partitioned is None or partitioned.in_memory else partitioned,
+        )
         grouping = int(find(feature_named(dataset, "groups", groups))[0]) if groups else None
         kept = find(features_named(dataset, keep)).tolist()
-        screened = rankable(whole, kept, grouping, independent=independent, whole=parted is None)
-        data, left_out, parted = screened.data, screened.left_out, parted and replace(parted, sample=screened.data)
+        screened = rankable(whole, kept, grouping, independent=independent, whole=partitioned is None)
+        data, left_out, partitioned = (
+            screened.data,
+            screened.left_out,
+            partitioned and replace(partitioned, sample=screened.data),
+        )
         if not method:
-            key, reason = default_method(data, in_parts=parted is not None)
+            key, reason = default_method(data, in_parts=partitioned is not None)
             warn(f"Ranked by {key}: {reason} (--method).")
             method = [key]
-        if parted is None:
+        if partitioned is None:
             verdicts = [judge(data, text, resamples, seed, jobs) for text in dict.fromkeys(method)]
         else:
-            verdicts = judge_parts(parted, method, resamples, seed, jobs)
+            verdicts = judge_parts(partitioned, method, resamples, seed, jobs)
             if details or resamples:
-                warn(f"--detail and --resamples use {describe(parted)}.")
+                warn(f"--detail and --resamples use {describe(partitioned)}.")
     count = (None if json else rank_view.SHOWN) if top is None else top or None
     features = rank_view.best_features(data.table.schema.names, verdicts, count, json)
     for feature in features:
         feature["flag"] = "possible leak" if feature["name"] in screened.suspects else None
     if json:
         summary = {
-            "rows": parted.rows if parted else len(data),
+            "rows": partitioned.rows if partitioned else len(data),
             "features": data.table.schema.width,
             "target": dataset.y.name,
         }
@@ -126,7 +135,7 @@ def _runner(file: str, scheduler: str | None, jobs: int | None) -> Iterator["Run
 
         yield partial(in_threads, n_jobs=jobs)
     else:
-        from featwise.table.dask_frames import on_dask
+        from featwise.partitions.dask_frames import on_dask
         from featwise.trials.cluster import connected
 
         with connected(scheduler) as cluster:

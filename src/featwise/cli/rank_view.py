@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from featwise.cli import terminal
 from featwise.errors import listed, warn
+from featwise.strict_json import to_json
 
 if TYPE_CHECKING:
     from featwise.advisor.ranking import Rankable
@@ -47,7 +48,7 @@ def show_json(result: dict[str, Any]) -> None:
     if len(result["features"]) <= _LAID_OUT:
         terminal.show_json(result)
     else:
-        print(dumps(result | {"details": loads(terminal.to_json(result["details"]))}, ensure_ascii=False))
+        print(dumps(result | {"details": loads(to_json(result["details"]))}, ensure_ascii=False))
 
 
 def kept_names(data: "Labelled", verdict: "Verdict") -> list[str]:

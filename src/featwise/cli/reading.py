@@ -10,7 +10,7 @@ from featwise.files.options import Dialect, Options
 
 if TYPE_CHECKING:
     from featwise.files.read import Dataset
-    from featwise.table.parts import Runner
+    from featwise.partitions.parts import Runner
 
 _FLAGS = Parameter(name="*", group=Group("Reading the file", sort_key=1), negative_iterable="", show_default=False)
 

@@ -1,8 +1,8 @@
 """The flags that give a column a role other than feature."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from cyclopts import Group, Parameter
 
@@ -10,6 +10,7 @@ from featwise.cli.options import Independent
 from featwise.errors import InputError
 
 if TYPE_CHECKING:
+    from featwise.advisor.settings import Settings
     from featwise.files.read import Dataset
 
 
@@ -26,12 +27,13 @@ class Roles:
     """Column of row weights."""
     independent: Independent = False
 
-    def parameters(self, found: "Dataset") -> dict[str, Any]:
-        """Return these flags as an ``Advisor``'s parameters."""
-        given = {"groups": self.groups, "time": self.time, "weights": self.weights}
-        return {"gap": self.gap, "independent": self.independent} | {
-            role: feature_named(found, role, name) for role, name in given.items() if name
-        }
+    def applied(self, settings: "Settings", found: "Dataset") -> "Settings":
+        """Return the settings with these flags in them."""
+        groups, time, weights = (
+            feature_named(found, flag, name) if name else None
+            for flag, name in (("groups", self.groups), ("time", self.time), ("weights", self.weights))
+        )
+        return replace(settings, groups=groups, time=time, weights=weights, gap=self.gap, independent=self.independent)
 
 
 def columns_named(found: "Dataset", given: Sequence[str]) -> list[str]:

@@ -1,7 +1,5 @@
 """Results go to standard output, and notes and progress to standard error. The user's text stays text."""
 
-import json
-import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,6 +9,8 @@ from typing import Any
 from rich import box
 from rich.console import Console
 from rich.table import Table
+
+from featwise.strict_json import to_json
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _PIPED_WIDTH = 10_000
@@ -70,20 +70,6 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: S
 
 def show_json(value: Any) -> None:
     print(to_json(value))
-
-
-def to_json(value: Any) -> str:
-    """Return strict JSON: NumPy values become plain ones, and NaN and infinity become null."""
-    return json.dumps(_jsonable(value), indent=2, ensure_ascii=False)
-
-
-def _jsonable(value: Any) -> Any:
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, dict):
-        return {str(key): _jsonable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_jsonable(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 @contextmanager

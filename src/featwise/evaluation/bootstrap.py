@@ -25,6 +25,10 @@ class Estimate:
     high: float
 
     @property
+    def interval(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    @property
     def standard_error(self) -> float:
         """The standard error that the interval implies."""
         return (self.high - self.low) / (2 * REACH)
@@ -55,7 +59,8 @@ class Bootstrap:
         self.metric, self.y = metric, data.y[rows]
         self.weights = np.ones(len(rows)) if data.weights is None else data.weights[rows]
         units, unit_of = np.unique(rows if data.groups is None else data.groups[rows], return_inverse=True)
-        self.n_draws = int(np.clip(_MAX_CELLS // len(rows), 100, _DRAWS))
+        # A scorer is called once for each draw, where a built-in metric takes them all at once.
+        self.n_draws = int(np.clip(_MAX_CELLS // len(rows), 100, _DRAWS)) if metric.is_builtin else 100
         picks = np.random.default_rng(seed).integers(len(units), size=(self.n_draws, len(units)))
         counts = np.stack([np.bincount(pick, minlength=len(units)) for pick in picks]).astype(np.float32)[:, unit_of]
         self._drawn, self._left_out = (part * self.weights.astype(np.float32) for part in (counts, counts == 0))
@@ -94,25 +99,24 @@ class Bootstrap:
         """
         score = float(values.mean())
         low, high = np.quantile(values, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
-        if self.metric.sign > 0:
+        if np.isfinite(self.metric.bounds).all():
             # Where a class's few rows are all right, or all wrong, resampling shows no doubt. Wilson's interval does.
             n = self.sample_size
             share, doubt = np.clip(score, 0, 1), REACH**2 / n
             reach = np.sqrt(doubt * share * (1 - share) + doubt**2 / 4)
             least, most = ((share + doubt / 2 + side * reach) / (1 + doubt) for side in (-1, 1))
-            lowest = -1 if self.metric.name == "mcc" else 0
-            score, low, high = np.clip([score, min(low, least), max(high, most)], lowest, 1).tolist()
+            score, low, high = np.clip([score, min(low, least), max(high, most)], *self.metric.bounds).tolist()
         return Estimate(score, float(min(low, score)), float(max(high, score)))
 
     @property
     def sample_size(self) -> float:
         """The size of a simple sample whose share of right answers is as uncertain as the metric."""
-        name, positive, counts = self.metric.name, self.metric.positive, self._effective_counts
+        rests_on, positive, counts = self.metric.rests_on, self.metric.positive, self._effective_counts
         own = counts[positive : positive + 1].sum() if positive is not None else 0
-        if own and name in ("sensitivity", "specificity", "f1", "average_precision"):
-            return float(counts.sum() - own if name == "specificity" else own)
+        if own and self.metric.is_about_one_class:
+            return float(counts.sum() - own if rests_on == "negatives" else own)
         counts = counts[counts > 0]
-        return float(counts.sum() if name == "accuracy" else len(counts) ** 2 / (1 / counts).sum())
+        return float(counts.sum() if rests_on == "all" else len(counts) ** 2 / (1 / counts).sum())
 
 
 def _effective_counts(y: Array, unit_of: Array) -> Array:

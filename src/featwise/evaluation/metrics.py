@@ -1,42 +1,71 @@
-"""Scores of predictions, for many weightings of the rows at once."""
+"""Every metric, with what the rest of featwise needs to know about it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.errors import InputError, unknown
+from featwise.errors import InputError
+from featwise.evaluation import formulas
+from featwise.evaluation.formulas import Predictions
+from featwise.table import Labelled
+
+Scorer = Callable[..., float]
+"""scikit-learn's ``scorer(estimator, X, y)``."""
+Needs = Literal["labels", "ranking", "probabilities"]
+_SHORTFALL_COST = 20
 
 
 @dataclass(frozen=True)
 class Metric:
-    """A measure of class scores, by name.
+    """A measure of predictions. Other code asks for these properties, and never tests the name.
 
-    With two classes, F1, average precision, sensitivity and specificity are those of the class at ``positive``.
-    With more, they and AUC are means over the classes, each against the rest, unless ``positive`` is given.
-    Sensitivity takes a ``floor`` on specificity, and the other way round: a result under the floor is marked down.
+    Attributes
+    ----------
+    title, meaning : how a report names and explains it
+    needs : what it reads of the scores: the leading class, the order of the rows, or calibrated probabilities
+    sign : 1 where higher is better, and -1 where lower is
+    bounds : its least and greatest value
+    rests_on : the rows whose number sets its uncertainty; with ``"each class"``, the smallest class weighs most
+    balances_classes : every class counts the same, however rare
+    tunes_threshold : no decision threshold suits it on every table
+    opposite : the name of the metric on which it can have a ``floor``; a result under the floor is marked down
+    positive : the position of the class of interest; without one, a metric of one class is averaged over all
     """
 
-    name: str = "balanced_accuracy"
+    name: str
+    formula: Callable[[Predictions], Array]
+    title: str
+    meaning: str
+    _: KW_ONLY
+    needs: Needs = "labels"
+    sign: int = 1
+    bounds: tuple[float, float] = (0, 1)
+    rests_on: Literal["all", "each class", "positives", "negatives"] = "each class"
+    balances_classes: bool = False
+    tunes_threshold: bool = False
+    opposite: str | None = None
     positive: int | None = None
     floor: float | None = None
 
     def __post_init__(self) -> None:
-        if self.name not in METRICS:
-            raise unknown("metric", self.name, METRICS)
-        if self.floor is not None and (self.name not in _OPPOSITE or not 0 < self.floor < 1):
+        if self.floor is not None and (self.opposite is None or not 0 < self.floor < 1):
             raise InputError("A floor lies between 0 and 1, and goes with the metric sensitivity or specificity.")
 
     @property
-    def sign(self) -> int:
-        """1 where higher is better, and -1 where lower is."""
-        return -1 if self.name == "log_loss" else 1
+    def is_builtin(self) -> bool:
+        return self.name in METRICS and METRICS[self.name].formula is self.formula
 
     @property
-    def opposite(self) -> "Metric":
-        """Specificity for sensitivity, and the other way round."""
-        return Metric(_OPPOSITE[self.name], self.positive)
+    def is_about_one_class(self) -> bool:
+        return self.rests_on in ("positives", "negatives")
+
+    @property
+    def floored(self) -> "Metric":
+        """The metric that the floor is on."""
+        return replace(METRICS[str(self.opposite)], positive=self.positive)
 
     def __call__(self, y: Array, scores: Array, weights: Array | None = None) -> float:
         """Measure ``scores`` (rows × classes; the largest decides) against the classes ``y``."""
@@ -44,111 +73,98 @@ class Metric:
 
     def batch(self, y: Array, scores: Array, weights: Array) -> Array:
         """Measure once for each row of ``weights`` (weightings × rows). Where it is undefined, the result is NaN."""
-        focus = self.positive if self.positive is not None else 1 if scores.shape[1] == 2 else None
-        cases = _Cases(y, scores, weights, focus)
+        positive = 1 if self.positive is None and scores.shape[1] == 2 else self.positive
+        predictions = Predictions(y, scores, weights, positive)
         with np.errstate(divide="ignore", invalid="ignore"):
-            value = METRICS[self.name](cases)
+            value = self.formula(predictions)
             if self.floor is not None:
-                value = value - _SHORTFALL_COST * np.maximum(self.floor - METRICS[_OPPOSITE[self.name]](cases), 0)
+                value = value - _SHORTFALL_COST * np.maximum(self.floor - self.floored.formula(predictions), 0)
         return value
 
 
-@dataclass(frozen=True)
-class _Cases:
-    y: Array
-    scores: Array
-    weights: Array
-    focus: int | None
-
-    def counts(self) -> tuple[Array, Array, Array]:
-        """Return the weight of the right, the real and the predicted rows of each class."""
-        classes = np.arange(self.scores.shape[1])
-        real, predicted = self.y[:, None] == classes, self.scores.argmax(axis=1)[:, None] == classes
-        totals = self.weights @ np.hstack([real & predicted, real, predicted]).astype(self.weights.dtype)
-        right, is_real, is_predicted = np.split(totals.astype(np.float64), 3, axis=1)
-        return right, is_real, is_predicted
-
-    def summary(self, per_class: Array) -> Array:
-        return _mean_defined(per_class) if self.focus is None else per_class[:, self.focus]
-
-    def over_curves(self, measure: Callable[[Array, Array], Array]) -> Array:
-        """Apply ``measure`` to the weights of a class and of the rest at each distinct score, from the highest."""
-        results = []
-        for c in range(self.scores.shape[1]) if self.focus is None else [self.focus]:
-            order = np.argsort(-self.scores[:, c], kind="stable")
-            starts = np.flatnonzero(np.diff(self.scores[order, c], prepend=np.inf))
-            weights = self.weights[:, order].astype(np.float64, copy=False)
-            own = np.add.reduceat(weights * (self.y[order] == c), starts, axis=1)
-            results.append(measure(own, np.add.reduceat(weights, starts, axis=1) - own))
-        return _mean_defined(np.column_stack(results))
-
-
-def _mean_defined(per_class: Array) -> Array:
-    return np.asarray(np.nansum(per_class, axis=1) / np.isfinite(per_class).sum(axis=1))
-
-
-def _accuracy(cases: _Cases) -> Array:
-    right, real, _ = cases.counts()
-    return np.asarray(right.sum(axis=1) / real.sum(axis=1))
-
-
-def _balanced_accuracy(cases: _Cases) -> Array:
-    right, real, _ = cases.counts()
-    # With one class left there is no balance, and always naming that class would score 1.
-    return np.where((real > 0).sum(axis=1) > 1, _mean_defined(right / real), np.nan)
-
-
-def _sensitivity(cases: _Cases) -> Array:
-    right, real, _ = cases.counts()
-    return cases.summary(right / real)
-
-
-def _specificity(cases: _Cases) -> Array:
-    right, real, predicted = cases.counts()
-    return cases.summary(1 - (predicted - right) / (real.sum(axis=1, keepdims=True) - real))
-
-
-def _f1(cases: _Cases) -> Array:
-    right, real, predicted = cases.counts()
-    return cases.summary(2 * right / (real + predicted))
-
-
-def _mcc(cases: _Cases) -> Array:
-    right, real, predicted = cases.counts()
-    total = real.sum(axis=1)
-    spread = np.sqrt((total**2 - (predicted**2).sum(axis=1)) * (total**2 - (real**2).sum(axis=1)))
-    return np.where(spread > 0, (total * right.sum(axis=1) - (real * predicted).sum(axis=1)) / spread, 0)
-
-
-def _auc(cases: _Cases) -> Array:
-    def area(own: Array, rest: Array) -> Array:
-        return np.asarray((rest * (own.cumsum(axis=1) - own / 2)).sum(axis=1) / (own.sum(axis=1) * rest.sum(axis=1)))
-
-    return cases.over_curves(area)
+BALANCED_ACCURACY = Metric(
+    "balanced_accuracy",
+    formulas.balanced_accuracy,
+    "balanced accuracy",
+    "the share of a class's rows that get the right label, averaged over the classes",
+    balances_classes=True,
+)
+ACCURACY = Metric(
+    "accuracy", formulas.accuracy, "accuracy", "the share of the rows that get the right label", rests_on="all"
+)
+AUC = Metric(
+    "auc",
+    formulas.auc,
+    "AUC",
+    "how often a row of a class is ranked above a row from outside it",
+    needs="ranking",
+    balances_classes=True,
+)
+_OTHERS = (
+    Metric(
+        "average_precision",
+        formulas.average_precision,
+        "average precision",
+        "the area under the precision-recall curve",
+        needs="ranking",
+        rests_on="positives",
+    ),
+    Metric(
+        "f1", formulas.f1, "F1", "the harmonic mean of precision and recall", rests_on="positives", tunes_threshold=True
+    ),
+    Metric(
+        "mcc",
+        formulas.mcc,
+        "MCC",
+        "the correlation between the real and the predicted labels",
+        bounds=(-1, 1),
+        tunes_threshold=True,
+    ),
+    Metric(
+        "log_loss",
+        formulas.log_loss,
+        "log loss",
+        "the mean surprise at the real label; lower is better",
+        needs="probabilities",
+        sign=-1,
+        bounds=(0, np.inf),
+    ),
+    Metric(
+        "sensitivity",
+        formulas.sensitivity,
+        "sensitivity",
+        "the share of the positive rows that are found",
+        rests_on="positives",
+        tunes_threshold=True,
+        opposite="specificity",
+    ),
+    Metric(
+        "specificity",
+        formulas.specificity,
+        "specificity",
+        "the share of the negative rows that raise no alarm",
+        rests_on="negatives",
+        tunes_threshold=True,
+        opposite="sensitivity",
+    ),
+)
+METRICS = {metric.name: metric for metric in (BALANCED_ACCURACY, ACCURACY, AUC, *_OTHERS)}
+_SCIKIT_LEARN_NAMES = {"roc_auc": "auc", "matthews_corrcoef": "mcc", "neg_log_loss": "log_loss"}
 
 
-def _average_precision(cases: _Cases) -> Array:
-    def area(own: Array, rest: Array) -> Array:
-        return np.asarray(np.nansum(own * own.cumsum(axis=1) / (own + rest).cumsum(axis=1), axis=1) / own.sum(axis=1))
+def get_metric(given: str | Scorer, data: Labelled, positive: object = None, floor: float | None = None) -> Metric:
+    """Return the metric of a name, of a scikit-learn scorer's name or of a scorer, for a table's classes.
 
-    return cases.over_curves(area)
+    ``positive`` is a label. With two classes or a ``floor``, the default is the rarest.
+    """
+    if isinstance(given, str):
+        given = given.strip().lower().replace("-", "_").replace(" ", "_")
+        given = _SCIKIT_LEARN_NAMES.get(given, given)
+    if isinstance(given, str) and given in METRICS:
+        metric = METRICS[given]
+    else:
+        from featwise.evaluation.scorers import scorer_metric  # Only a scorer needs scikit-learn.
 
-
-def _log_loss(cases: _Cases) -> Array:
-    losses = -np.log(np.maximum(cases.scores[np.arange(len(cases.y)), cases.y], 1e-15))
-    return np.asarray(cases.weights @ losses / cases.weights.sum(axis=1))
-
-
-METRICS: dict[str, Callable[[_Cases], Array]] = {
-    "balanced_accuracy": _balanced_accuracy,
-    "accuracy": _accuracy,
-    "auc": _auc,
-    "average_precision": _average_precision,
-    "f1": _f1,
-    "mcc": _mcc,
-    "log_loss": _log_loss,
-    "sensitivity": _sensitivity,
-    "specificity": _specificity,
-}
-_OPPOSITE = {"sensitivity": "specificity", "specificity": "sensitivity"}
-_SHORTFALL_COST = 20
+        metric = scorer_metric(given, data)
+    one_class = positive is not None or data.n_classes == 2 or floor is not None
+    return replace(metric, positive=data.position_of(positive) if one_class else None, floor=floor)

@@ -12,21 +12,21 @@ Fold = tuple[Array, Array]
 """Training rows and test rows."""
 
 
-def stratified_folds(data: Labelled, n_folds: int, seed: int) -> list[Fold]:
-    """Deal each class's rows, shuffled, round the folds. Rows of one group stay together.
+def stratified_folds(strata: Array, groups: Array | None, n_folds: int, seed: int) -> list[Fold]:
+    """Deal each stratum's rows, shuffled, round the folds. Rows of one group stay together.
 
-    Any class size works: a class with fewer rows than folds is absent from some test parts.
+    Any size works: a stratum with fewer rows than folds is absent from some test parts.
     """
     rng = np.random.default_rng(seed)
-    unit_of = np.arange(len(data)) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
+    unit_of = np.arange(len(strata)) if groups is None else np.unique(groups, return_inverse=True)[1]
     sizes = np.bincount(unit_of)
     if len(sizes) < 2:
         raise InputError("Cross-validation needs at least two groups of rows, and there is one.")
     n_folds = min(n_folds, len(sizes))
     # A group counts as its rarest class, so that rare classes are spread first.
-    rarity = np.argsort(np.argsort(data.class_counts, kind="stable"))
-    stratum = np.full(len(sizes), data.n_classes)
-    np.minimum.at(stratum, unit_of, rarity[data.y])
+    rarity = np.argsort(np.argsort(np.bincount(strata), kind="stable"))
+    stratum = np.full(len(sizes), len(rarity))
+    np.minimum.at(stratum, unit_of, rarity[strata])
     order = np.lexsort((rng.permutation(len(sizes)), -sizes, stratum))
     fold_of = np.empty(len(sizes), np.intp)
     fold_of[order] = np.arange(len(sizes)) % n_folds

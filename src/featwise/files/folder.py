@@ -16,17 +16,17 @@ import pyarrow.parquet as pq
 from featwise.arrays import Array
 from featwise.atomic import located
 from featwise.errors import InputError, listed, warn
+from featwise.files.column_order import Origin
 from featwise.files.columns import find_column
 from featwise.files.options import Options
 from featwise.files.parquet import Parquet
 from featwise.files.partitions import parquet_files, partition_keys
-from featwise.files.placing import Origin
 from featwise.files.read import Dataset, read_dataset
 from featwise.files.reread import reread
 from featwise.kernels.threads import imap
+from featwise.partitions.parts import PartitionedTable, Parts, Runner, added
+from featwise.partitions.sampling import describe, draw
 from featwise.table import Schema, Table, conform
-from featwise.table.parts import Parted, Parts, Runner, added
-from featwise.table.sampling import describe, draw
 
 _BATCH_CELLS = 1 << 20
 
@@ -35,7 +35,7 @@ _BATCH_CELLS = 1 << 20
 class Folder(Dataset):
     """A folder's sample, with the way to all its rows."""
 
-    parted: Parted
+    partitioned: PartitionedTable
 
 
 def in_threads(function: Callable[..., Any], calls: Sequence[tuple[Any, ...]], n_jobs: int | None = None) -> Any:
@@ -67,12 +67,14 @@ def read_folder(path: str, options: Options, run: Runner | None = None) -> Folde
         )
         drawn.pieces.clear()
         data = read_dataset(sample, replace(options, target=target), whole=True)
-    parted = drawn.parted(data.table, data.y, target)
-    if run is None and not parted.in_memory:
-        warn(f"The results come from {describe(parted)}.")
+    partitioned = drawn.partitioned(data.table, data.y, target)
+    if run is None and not partitioned.in_memory:
+        warn(f"The results come from {describe(partitioned)}.")
     y = data.y.dropna().reset_index(drop=True)
     y = y.astype(np.int64) if y.dtype == "Int64" else y
-    return Folder(parted.sample.table, y, parted.sample.weights, data.ignored, data.origin, parted=parted)
+    return Folder(
+        partitioned.sample.table, y, partitioned.sample.weights, data.ignored, data.origin, partitioned=partitioned
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,18 +12,18 @@ from featwise.atomic import located
 from featwise.cells.dates import looks_like_date
 from featwise.cells.source import Kind, Source
 from featwise.errors import InputError, warn
+from featwise.files.column_order import Origin
 from featwise.files.columns import find_column, find_columns
 from featwise.files.formats import open_source
 from featwise.files.infer import build_table, scan
 from featwise.files.labels import read_labels
 from featwise.files.options import Options
-from featwise.files.placing import Origin
 from featwise.files.source import Expected, as_written
 from featwise.table import Table
 from featwise.table.frames import attach_reading, to_pandas
 
 if TYPE_CHECKING:
-    from featwise.table.parts import Runner
+    from featwise.partitions.parts import Runner
 
 _MOST_KEYS = 8
 _LISTS = ("ignore", "numeric", "categorical", "text", "date", "missing")

@@ -8,10 +8,10 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.errors import InputError
+from featwise.files.column_order import Origin, arrangements, place
 from featwise.files.columns import find_columns
 from featwise.files.formats import open_source
 from featwise.files.options import Dialect
-from featwise.files.placing import Origin, arrangements, place
 from featwise.files.source import NO_ROWS, Expected, as_written
 from featwise.table import Schema, Table
 from featwise.table.convert import Converter

@@ -9,7 +9,7 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.kernels.compile import kernel
-from featwise.kernels.lanes import lowest_bit
+from featwise.kernels.simd import lowest_bit
 
 MAX_RANKS = 64 * 64
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.kernels.compile import kernel
-from featwise.kernels.lanes import (
+from featwise.kernels.simd import (
     LANES,
     add,
     add_product,

@@ -6,7 +6,7 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.kernels.compile import kernel
-from featwise.kernels.lanes import LANES, add_product, add_to, larger, load, lowest_bit, repeat
+from featwise.kernels.simd import LANES, add_product, add_to, larger, load, lowest_bit, repeat
 
 _BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(float)
 """Each byte's bits as a vector."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.kernels.compile import kernel
-from featwise.kernels.lanes import LANES, add_product, below, larger, load, lowest_bit, repeat, smaller, store, subtract
+from featwise.kernels.simd import LANES, add_product, below, larger, load, lowest_bit, repeat, smaller, store, subtract
 
 _RUN = 8
 

@@ -9,11 +9,12 @@ from scipy.spatial.distance import cdist
 
 from featwise.arrays import Array
 from featwise.evaluation.bootstrap import LEVEL, REACH, Estimate
-from featwise.evaluation.metrics import Metric
+from featwise.evaluation.metrics import BALANCED_ACCURACY, Metric
 from featwise.knowledge.base import Knowledge
 from featwise.knowledge.facts import Profiled
+from featwise.methods.cost import Size, seconds
+from featwise.recipes.build import estimators
 from featwise.recipes.recipe import Recipe
-from featwise.recipes.sizing import cost
 
 _MIN_TABLES = 10
 _LOGGED = ("rows", "features", "classes", "features_per_row", "minority_share", "kurtosis", "skewness")
@@ -59,9 +60,9 @@ class Forecast:
         )
 
 
-def forecast(knowledge: Knowledge, measures: Mapping[str, float], outcome: str = "balanced_accuracy") -> Forecast:
+def forecast(knowledge: Knowledge, measures: Mapping[str, float], metric: Metric = BALANCED_ACCURACY) -> Forecast:
     """Regress each recipe's outcome on the profiles of the stored tables, by a Gaussian process."""
-    results, sign = knowledge.outcome(outcome), Metric(outcome).sign
+    results, sign = knowledge.outcome(metric.name), metric.sign
     results = results.loc[:, results.count() >= _MIN_TABLES]
     tried = results.count(axis=1).to_numpy() >= 2
     tables = [table for table, used in zip(knowledge.tables, tried, strict=True) if used]
@@ -71,7 +72,8 @@ def forecast(knowledge: Knowledge, measures: Mapping[str, float], outcome: str =
 
     lead = np.quantile(scores, 0.8, axis=1, keepdims=True)
     merit, surprises = process.predict(np.maximum(scores - lead, -_FAR_BEHIND))
-    anchors = process.best_probes if outcome == "balanced_accuracy" else process.trend(lead[:, 0])
+    in_probes_units = metric.formula is BALANCED_ACCURACY.formula
+    anchors = process.best_probes if in_probes_units else process.trend(lead[:, 0])
     predicted, errors = process.predict(scores - anchors[:-1, None])
     predicted = sign * (predicted + anchors[-1])
     # Errors shrink with more rows and towards a perfect score, so they are pooled in those units.
@@ -79,8 +81,7 @@ def forecast(knowledge: Knowledge, measures: Mapping[str, float], outcome: str =
     pooled = sign * errors[real] / process.spreads[:-1][real, None]
     # Stored scores come from the very rows that the probes saw. A score on new rows has their luck on top.
     low, high = np.hypot(np.quantile(pooled, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0), _LUCK) * process.spreads[-1]
-    bounds = (-1 if outcome == "mcc" else 0), (1 if sign > 0 else np.inf)
-    triples = np.clip(np.c_[predicted, predicted - low, predicted + high], *bounds)
+    triples = np.clip(np.c_[predicted, predicted - low, predicted + high], *metric.bounds)
 
     nearest = [i for i in np.argsort(process.distances[-1, :-1], kind="stable") if real[i]][:3]
     return Forecast(
@@ -149,9 +150,11 @@ def _completed(scores: Array) -> Array:
 
 def _seconds(stored: Array, recipes: list[Recipe], tables: list[Profiled], measures: Mapping[str, float]) -> Array:
     """Scale each recipe's estimated cost by how its measured times compared with it, on the tables nearest in size."""
+    chains = [estimators(recipe) for recipe in recipes]
 
     def costs(profile: Mapping[str, float], share: float) -> list[float]:
-        return [cost(recipe, share * profile["rows"], profile["features"], profile["classes"]) for recipe in recipes]
+        size = Size(share * profile["rows"], profile["features"], profile["classes"])
+        return [seconds(chain, size) for chain in chains]
 
     sizes = np.log([[profile["rows"], profile["features"]] for profile in (*(t.measures for t in tables), measures)])
     nearest = np.argsort(np.abs(sizes[:-1] - sizes[-1]).sum(axis=1), kind="stable")[:9]

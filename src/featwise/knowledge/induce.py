@@ -12,6 +12,7 @@ from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.knowledge.base import Knowledge
 from featwise.knowledge.rule import Condition, Rule
+from featwise.methods.cost import Size
 from featwise.recipes.recipe import Recipe
 from featwise.recipes.sizing import cost
 
@@ -95,7 +96,7 @@ def _simplest_of_best(lags: Array, recipes: Sequence[Recipe]) -> int:
     """Return the recipe with the fewest steps, then the least cost, among those within a standard error of the best."""
     behind = lags[:, [lags.mean(axis=0).argmax()]] - lags
     close = np.flatnonzero(behind.mean(axis=0) <= _standard_error(behind))
-    return int(min(close.tolist(), key=lambda i: (len(recipes[i].steps), cost(recipes[i], 1000, 30, 2))))
+    return int(min(close.tolist(), key=lambda i: (len(recipes[i].steps), cost(recipes[i], Size(1000, 30)))))
 
 
 def _standard_error(values: Array) -> Any:

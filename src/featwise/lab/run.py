@@ -9,8 +9,9 @@ from warnings import catch_warnings
 import numpy as np
 
 from featwise.errors import InputError, warn
-from featwise.evaluation.metrics import METRICS, Metric
-from featwise.evaluation.splits import sample_rows, stratified_folds
+from featwise.evaluation.metrics import BALANCED_ACCURACY, METRICS, get_metric
+from featwise.evaluation.splits import sample_rows
+from featwise.evaluation.task import make_folds
 from featwise.knowledge.facts import Fact, Profiled, fingerprint, signature
 from featwise.knowledge.store import Store
 from featwise.measures.profile import REVISION, measure
@@ -18,8 +19,8 @@ from featwise.recipes.recipe import Recipe
 from featwise.screening import screen
 from featwise.table import Labelled
 from featwise.trials.cluster import ClusterLost
+from featwise.trials.cross_validation import CrossValidator, Trial
 from featwise.trials.race import Progress
-from featwise.trials.trial import Bench, Trial
 from featwise.trials.workers import Workers
 
 MAX_ROWS = 1500
@@ -27,7 +28,7 @@ N_FOLDS = 3
 
 
 @dataclass(frozen=True)
-class Subject:
+class LabTable:
     """A table for the lab, with what is stored about where it came from."""
 
     name: str
@@ -58,23 +59,23 @@ class Lab:
     seed: int = 0
     progress: Progress | None = None
 
-    def run(self, subjects: Iterable[Subject]) -> Tally:
+    def run(self, tables: Iterable[LabTable]) -> Tally:
         tally, profiled = Tally(), {table.fingerprint for table in self.store.tables() if table.revision == REVISION}
         lacking: set[str] = set()
-        for subject in subjects:
+        for table in tables:
             try:
-                data = self._sample(subject.data)
+                data = self._sample(table.data)
             except InputError as error:
-                warn(f"Skipped {subject.name}: {str(error).split('. ')[0]}.")
+                warn(f"Skipped {table.name}: {str(error).split('. ')[0]}.")
                 continue
             key = fingerprint(data)
             with catch_warnings(action="ignore"):
                 if key not in profiled:
                     measures = measure(data, self.seed, local=True).measures
-                    about = subject.name, subject.family, subject.synthetic, signature(data), subject.credit
+                    about = table.name, table.family, table.synthetic, signature(data), table.credit
                     self.store.add_table(Profiled(key, *about, measures, REVISION))
                 try:
-                    errors = self._try_recipes(subject.name, key, data, tally)
+                    errors = self._try_recipes(table.name, key, data, tally)
                 except ClusterLost as error:
                     kept = f" The {tally.recorded:,} results so far are recorded, and a rerun does only the rest."
                     raise ClusterLost(f"{error}{kept if tally.recorded else ''}") from error
@@ -95,17 +96,17 @@ class Lab:
         }
         recipes = [recipe for recipe in dict.fromkeys(self.recipes) if (str(recipe), recipe.revisions) not in known]
         tally.known += len(set(self.recipes)) - len(recipes)
-        bench = Bench(data, stratified_folds(data, self.n_folds, self.seed), self.seed)
-        folds = range(len(bench.folds))
+        validator = CrossValidator(data, make_folds(data, self.n_folds, self.seed), self.seed)
+        folds = range(len(validator.folds))
         lacking: set[str] = set()
-        with closing(self.workers.run(bench, [(fold, recipe) for recipe in recipes for fold in folds])) as results:
+        with closing(self.workers.run(validator, [(fold, recipe) for recipe in recipes for fold in folds])) as results:
             for done, recipe in enumerate(recipes, 1):
                 trials = list(islice(results, len(folds)))
                 error = next((trial.error for trial in trials if trial.error), None)
                 if unloaded := {str(trial.error) for trial in trials if trial.lacks_library}:
                     lacking |= unloaded
                 else:
-                    outcomes, by_fold = ({}, ()) if error else _outcomes(bench, trials)
+                    outcomes, by_fold = ({}, ()) if error else _outcomes(validator, trials)
                     self.store.add_facts(
                         [Fact(key, str(recipe), protocol, self.seed, recipe.revisions, outcomes, by_fold, error)]
                     )
@@ -116,13 +117,12 @@ class Lab:
         return lacking
 
 
-def _outcomes(bench: Bench, trials: list[Trial]) -> tuple[dict[str, float], tuple[float, ...]]:
+def _outcomes(validator: CrossValidator, trials: list[Trial]) -> tuple[dict[str, float], tuple[float, ...]]:
     """Return the measures of the pooled predictions, and each fold's balanced accuracy."""
-    data = bench.data
-    labels = [data.y[test] for _, test in bench.folds]
+    data = validator.data
+    labels = [data.y[test] for _, test in validator.folds]
     y, scores = np.concatenate(labels), np.vstack([trial.scores for trial in trials])
-    positive = data.position_of(None) if data.n_classes == 2 else None
-    outcomes = {name: Metric(name, positive)(y, scores) for name in METRICS}
+    outcomes = {name: get_metric(name, data)(y, scores) for name in METRICS}
     outcomes["n_features"] = float(np.mean([trial.n_features for trial in trials]))
     outcomes["seconds"] = float(np.mean([trial.seconds for trial in trials]))
-    return outcomes, tuple(Metric()(fold, trial.scores) for fold, trial in zip(labels, trials, strict=True))
+    return outcomes, tuple(BALANCED_ACCURACY(fold, trial.scores) for fold, trial in zip(labels, trials, strict=True))

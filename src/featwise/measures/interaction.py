@@ -13,11 +13,11 @@ import numpy as np
 from scipy.special import chdtrc
 
 from featwise.arrays import Array
-from featwise.evaluation.metrics import Metric
+from featwise.evaluation.metrics import BALANCED_ACCURACY
 from featwise.evaluation.splits import Fold
 from featwise.kernels.joint_cells import explain_by_cells
 from featwise.measures.sample import by_frequency
-from featwise.methods.classify.linear import Logistic
+from featwise.methods.learn.linear import Logistic
 from featwise.methods.score.cells import Cells
 from featwise.methods.score.counts import Counts, ratio
 from featwise.methods.score.target import Target
@@ -64,7 +64,7 @@ def find_interaction(data: Labelled, folds: list[Fold], ranks: list[Array]) -> I
     before, after = (((truth - scores) ** 2).sum(axis=1) for scores in (additive, joint))
     removed = (before - after).mean() - 2 * (before - after).std() / np.sqrt(len(data))
     strength = max(0.0, float(removed / max(before.mean(), _ERROR_FLOOR * truth.var(axis=0).sum())))
-    return Interaction(strength, Metric()(data.y, balanced), found.most_common(1)[0][0] if strength else ())
+    return Interaction(strength, BALANCED_ACCURACY(data.y, balanced), found.most_common(1)[0][0] if strength else ())
 
 
 def _binned(table: Table, train: Array) -> Table:

@@ -5,16 +5,16 @@ from collections import defaultdict
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.evaluation.metrics import Metric
+from featwise.evaluation.metrics import BALANCED_ACCURACY
 from featwise.evaluation.splits import Fold
 from featwise.measures.sample import first_that_fit
-from featwise.methods.classify.base import Classifier
-from featwise.methods.classify.bayes import NaiveBayes
-from featwise.methods.classify.knn import KNN
-from featwise.methods.classify.linear import LDA
-from featwise.methods.classify.quick import LeastSquaresSVM, QuickForest
-from featwise.methods.classify.svm import SVM
-from featwise.methods.classify.trees import Tree
+from featwise.methods.learn.base import Classifier
+from featwise.methods.learn.bayes import NaiveBayes
+from featwise.methods.learn.knn import KNN
+from featwise.methods.learn.linear import LDA
+from featwise.methods.learn.quick import LeastSquaresSVM, QuickForest
+from featwise.methods.learn.svm import SVM
+from featwise.methods.learn.trees import Tree
 from featwise.methods.score.counts import Counts, ratio
 from featwise.methods.score.moments import Moments
 from featwise.methods.score.target import Target
@@ -65,7 +65,7 @@ def probe_scores(data: Labelled, columns: Array, folds: list[Fold], ranks: list[
             known, new = part.rows(train), part.table.rows(test)
             for name, learner in learners.items():
                 scores[name][test] = learner.learn(known).scores(new)
-    return {f"probe_{name}": Metric()(data.y, held_out) for name, held_out in scores.items()}
+    return {f"probe_{name}": BALANCED_ACCURACY(data.y, held_out) for name, held_out in scores.items()}
 
 
 def _general(width: int, n_rows: int, n_classes: int, seed: int) -> dict[str, Classifier]:

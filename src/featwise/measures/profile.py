@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from featwise.evaluation.splits import stratified_folds
+from featwise.evaluation.task import make_folds
 from featwise.kernels.threads import single_threaded
 from featwise.measures import interaction
 from featwise.measures.information import entropy, information_measures
@@ -85,7 +85,7 @@ def _simple(data: Labelled) -> dict[str, float]:
 
 def _cross_validate(data: Labelled, seed: int) -> tuple[dict[str, float], list[str], dict[str, tuple[int, int]]]:
     table, (n, width) = data.table, data.table.shape
-    folds = stratified_folds(data, 3 if n >= _ROWS_FOR_THREE_FOLDS else 5, seed)
+    folds = make_folds(data, 3 if n >= _ROWS_FOR_THREE_FOLDS else 5, seed)
     ranks = [rank_columns(data, train) for train, _ in folds]
     order = fullest_first(np.count_nonzero(table.values, axis=0) + n * table.schema.nominal, seed)
     columns = first_that_fit(table, order, max(_PROBE_CELLS // n, _PROBE_WIDTH))

@@ -7,7 +7,7 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.errors import listed
 from featwise.evaluation.splits import sample_rows
-from featwise.methods.classify.encoded import MAX_LEVELS
+from featwise.methods.learn.encoded import MAX_LEVELS
 from featwise.table import Labelled, Table
 
 MAX_ROWS = 5_000

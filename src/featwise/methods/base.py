@@ -7,19 +7,23 @@ from typing import Any, ClassVar, Literal, Self, TypeVar, dataclass_transform
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_is_fitted, check_random_state, column_or_1d
 
 from featwise.arrays import Array
 from featwise.errors import InputError, unknown, warn
-from featwise.methods.patience import affordable
-from featwise.model.operation import Operation
+from featwise.evaluation.task import task_of
+from featwise.methods.cost import Size
+from featwise.methods.time_limit import affordable
+from featwise.operations.base import Operation
+from featwise.partitions.dask_frames import read_frame
+from featwise.partitions.parts import PartitionedTable
+from featwise.partitions.sampling import describe
 from featwise.table import Labelled, Schema, Table, as_table, conform, labelled
-from featwise.table.dask_frames import read_frame
 from featwise.table.frames import is_dask, like
-from featwise.table.parts import Parted
-from featwise.table.sampling import describe
 
 Class = TypeVar("Class")
+Seed = int | np.random.RandomState | None
+TargetKind = Literal["none", "classes", "any"]
 
 
 @dataclass_transform(eq_default=False)
@@ -30,13 +34,48 @@ def estimator(cls: type[Class]) -> type[Class]:
 
 @estimator
 class TableEstimator(BaseEstimator):
-    """An estimator that takes nominal columns and missing values as they are, and learns from a ``Labelled``."""
+    """An estimator that takes nominal columns and missing values as they are, and learns from a ``Labelled``.
+
+    A subclass declares what is true of it in these class attributes, and in ``cost``. Other code asks for them, and
+    never tests a method's name. The catalog's tests check each against what the method does.
+
+    Attributes
+    ----------
+    target : what ``y`` must be: ``"none"``, ``"classes"``, or ``"any"`` if it may be continuous
+    keeps_sparse : a sparse table is never made dense
+    changes_rows : it drops or merges training rows, or treats them unlike new ones
+    sets_scale : distances between output rows are meant as they are, so a classifier must not rescale them
+    decodes_columns : it turns dates or free text into numbers, which is no reduction
+    finds_interactions : it finds columns that matter only together, which a screen before it would lose
+    cross_validates : it splits its training rows into folds of its own
+    combines_scores : its scores follow from its members' scores alone, so a race need not fit it
+    savable : a model file can hold it
+    """
 
     _: KW_ONLY
     categorical_features: Any = "from_dtype"
 
-    target: ClassVar[Literal["none", "classes", "any"]] = "classes"
-    """What ``y`` must be. With ``"any"`` it may be continuous."""
+    target: ClassVar[TargetKind] = "classes"
+    keeps_sparse: ClassVar[bool] = False
+    changes_rows: ClassVar[bool] = False
+    sets_scale: ClassVar[bool] = False
+    decodes_columns: ClassVar[bool] = False
+    finds_interactions: ClassVar[bool] = False
+    cross_validates: ClassVar[bool] = False
+    combines_scores: ClassVar[bool] = False
+    savable: ClassVar[bool] = True
+
+    def cost(self, size: Size) -> float:
+        """Estimate the seconds of a fit on one thread. The default is one pass over the cells."""
+        return 3e-4 + 1e-8 * size.cells
+
+    def size_after(self, size: Size) -> Size:
+        """Estimate the size of the table that the next step gets."""
+        return size
+
+    def may_hang(self, size: Size) -> bool:
+        """Tell whether the time grows so fast that, past the time limit, a sample must do."""
+        return False
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from the rows of ``X`` and their labels ``y``."""
@@ -55,31 +94,31 @@ class TableEstimator(BaseEstimator):
             y = column_or_1d(y, warn=True)
         return labelled(table, y, sample_weight, groups, continuous=self.target == "any")
 
-    def _read_parts(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Parted:
+    def _read_parts(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> PartitionedTable:
         if sample_weight is not None or groups is not None:
             raise InputError("Weights and groups need a table in memory. Call compute() on the Dask DataFrame.")
-        parted = read_frame(X, y, self.categorical_features)
-        if self.target == "classes" and not parted.sample.n_classes:
+        partitioned = read_frame(X, y, self.categorical_features)
+        if self.target == "classes" and not task_of(partitioned.sample).has_classes:
             raise InputError(f"The target looks continuous, and {type(self).__name__} needs classes.")
-        return parted
+        return partitioned
 
-    def _sample_of(self, parted: Parted) -> Labelled:
-        if not parted.in_memory:
-            warn(f"{type(self).__name__} learns from {describe(parted)}.")
-        return parted.sample
+    def _sample_of(self, partitioned: PartitionedTable) -> Labelled:
+        if not partitioned.in_memory:
+            warn(f"{type(self).__name__} learns from {describe(partitioned)}.")
+        return partitioned.sample
 
     def learn(self, data: Labelled) -> Self:
         """Fit on rows that are already validated."""
-        for name, least in (("n_jobs", -1024), ("random_state", 0)):
-            if getattr(self, name, None) is not None:
-                check_number(name, getattr(self, name), least, 2**32 - 1, whole=True)
+        if getattr(self, "n_jobs", None) is not None:
+            check_number("n_jobs", self.n_jobs, -1024, 2**32 - 1, whole=True)
+        self._seed = seed_of(getattr(self, "random_state", 0))
         self.schema_: Schema = data.table.schema
         self.n_features_in_ = self.schema_.width
         if self.schema_.given_names is not None:
             self.feature_names_in_ = np.array(self.schema_.given_names, object)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
-        self._fit(affordable(self, data))
+        self._fit(affordable(self, data) if self.may_hang(Size.of(data)) else data)
         return self
 
     def _fit(self, data: Labelled) -> None:
@@ -129,15 +168,16 @@ class Method(TransformerMixin, TableEstimator):
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Return the names of the columns that ``transform`` gives."""
         check_is_fitted(self)
-        schema = self.schema_
-        if input_features is not None:
-            names = tuple(input_features)
-            if len(names) != schema.width:
-                raise InputError(f"input_features should have length equal to {schema.width}, not {len(names)}.")
-            if schema.given_names not in (None, names):
-                raise InputError("input_features is not equal to feature_names_in_.")
-            schema = Schema(schema.width, names, schema.categories, schema.text, schema.dates)
+        schema = self.schema_ if input_features is None else self.schema_.named(input_features)
         return np.array(self.operation_.output(schema).names, object)
+
+
+def seed_of(random_state: Seed) -> int:
+    """Return a ``random_state`` as a seed. A ``RandomState`` gives the next in its sequence, and ``None`` a new one."""
+    if random_state is None or isinstance(random_state, np.random.RandomState):
+        return int(check_random_state(random_state).randint(2**31 - 1))
+    check_number("random_state", random_state, 0, 2**32 - 1, whole=True)
+    return int(random_state)
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:

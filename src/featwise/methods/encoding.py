@@ -3,7 +3,7 @@
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.model.operations.encode import MISSING, NUMBER, Encode
+from featwise.operations.encode import MISSING, NUMBER, Encode
 from featwise.table import Table
 
 

@@ -1,7 +1,7 @@
 """What every method that keeps some of the columns shares."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 from featwise.arrays import Array
 from featwise.errors import InputError, warn
 from featwise.methods.base import Method, check_number, estimator
-from featwise.model.operation import Operation, mask_of
-from featwise.model.operations.structure import TakeColumns
+from featwise.methods.cost import Size
+from featwise.operations.base import Operation, mask_of
+from featwise.operations.structure import TakeColumns
 from featwise.table import Labelled, Schema, Table
 from featwise.table.build import take_like
 from featwise.table.frames import is_dask
@@ -56,6 +57,12 @@ class Selector(Method, SelectorMixin):
     n_features_to_select: Any = "auto"
     keep: Any = None
     feature_groups: Any = None
+
+    def size_after(self, size: Size) -> Size:
+        count = self.n_features_to_select
+        if not isinstance(count, int):
+            count = max(min(size.width, 20), size.width / 4)
+        return replace(size, columns=min(size.columns, count))
 
     def _select(self, data: Labelled, request: Request) -> Array:
         """Return the chosen units."""

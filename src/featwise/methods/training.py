@@ -1,52 +1,67 @@
-"""Fitting any estimator, featwise's or not, or a pipeline of them, to a table."""
+"""Fitting a chain of methods, and any classifier or pipeline, to a table."""
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
-from sklearn.base import clone, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
-from sklearn.utils.validation import has_fit_parameter
 
-from featwise.arrays import Array, Matrix
+from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.methods.base import Method, estimator
-from featwise.methods.classify.base import Classifier
-from featwise.methods.encoding import learn_encoding
-from featwise.model.operation import Operation
-from featwise.model.operations.structure import Chain
+from featwise.methods.cost import Size, seconds, steps_of
+from featwise.methods.external import ExternalClassifier
+from featwise.methods.learn.base import Classifier
+from featwise.operations.base import Operation
+from featwise.operations.structure import Chain, TakeColumns
 from featwise.table import Labelled, Table
 
 
-def train(model: Any, data: Labelled) -> Classifier:
+class FittedChain(NamedTuple):
+    """What fitted methods do to new rows, and the ``data`` that the step after them learns from."""
+
+    operation: Chain
+    data: Labelled
+
+
+def fit_chain(
+    methods: Iterable[Method], data: Labelled, fit: Callable[[Method, Labelled], Method] | None = None
+) -> FittedChain:
+    """Fit each method, in place, on what the one before made of the training rows.
+
+    A caller that keeps fitted methods passes ``fit``, which returns one that has learned from those rows.
+    """
+    operations = []
+    for method in methods:
+        fitted = method.learn(data) if fit is None else fit(method, data)
+        operations.append(fitted.operation_)
+        data = fitted.training_rows(data)
+    return FittedChain(Chain(tuple(operations)), data)
+
+
+def fit_copy(model: BaseEstimator, data: Labelled) -> FittedChain:
+    """Fit a copy of a method, or of a pipeline of methods."""
+    return fit_chain(steps_of(clone(model)), data)
+
+
+def train(model: BaseEstimator, data: Labelled) -> Classifier:
     """Fit a copy of any classifier or pipeline, and return it with ``scores(table)`` and ``export()``."""
-    trained: Classifier = clone(as_classifier(model)).learn(data)
-    return trained
+    classifier: Classifier = clone(as_classifier(model))
+    return classifier.learn(data)
 
 
-def as_classifier(model: Any) -> Classifier:
+def as_classifier(model: BaseEstimator) -> Classifier:
     """Return any classifier or pipeline as one that learns from tables."""
     if isinstance(model, Classifier):
         return model
     if isinstance(model, type) or not hasattr(model, "__sklearn_tags__") or not is_classifier(model):
         raise InputError(f"Expected a scikit-learn classifier, such as KNN(), but got {model!r}.")
-    if isinstance(model, Pipeline) and isinstance(model.steps[0][1], Method | Classifier):
-        steps = [step for _, step in model.steps]
-        if len(steps) == 1:
-            return as_classifier(steps[0])
-        return Staged(steps[0], model[1:], categorical_features=steps[0].categorical_features)
-    return Foreign(model)
-
-
-def learn_steps(model: Any, data: Labelled) -> tuple[Operation, Labelled]:
-    """Fit a copy of a method or a pipeline of methods. Return what it does, and the rows for the next step."""
-    operations = []
-    for step in [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]:
-        fitted = clone(step).learn(data)
-        operations.append(fitted.operation_)
-        data = fitted.training_rows(data)
-    return Chain(tuple(operations)), data
+    if isinstance(model, Pipeline) and isinstance(model[0], Method | Classifier):
+        if len(model) == 1:
+            return as_classifier(model[0])
+        return Staged(model[0], model[1:], categorical_features=model[0].categorical_features)
+    return ExternalClassifier(model)
 
 
 @estimator
@@ -56,66 +71,26 @@ class Staged(Classifier):
     It does so in ``fit`` only: every row given to ``predict`` gets a prediction.
     """
 
-    method: Any
-    estimator: Any
+    method: BaseEstimator
+    estimator: BaseEstimator
+
+    def cost(self, size: Size) -> float:
+        return seconds(self.method, size) + seconds(self.estimator, size)
 
     def _fit(self, data: Labelled) -> None:
-        self.operation_, rows = learn_steps(self.method, data)
+        self.operation_, rows = fit_copy(self.method, data)
         self.estimator_ = train(self.estimator, rows)
 
     def scores(self, table: Table) -> Array:
         return self.estimator_.scores(self.operation_.apply(table))
 
+    def _importances(self) -> Array:
+        steps, columns = self.operation_.flattened(), np.arange(self.n_features_in_)
+        for step in steps:
+            if not isinstance(step, TakeColumns):
+                return super()._importances()
+            columns = columns[step.columns]
+        return np.bincount(columns, self.estimator_.feature_importances_, self.n_features_in_)
+
     def export(self) -> Operation:
         return Chain((self.operation_, self.estimator_.export()))
-
-
-@estimator
-class Foreign(Classifier):
-    """Any scikit-learn classifier. Nominal columns reach it as indicators, and numbers as they are.
-
-    Missing numbers get the training mean unless the classifier accepts them, or is a pipeline that may.
-    """
-
-    estimator: Any
-
-    def _fit(self, data: Labelled) -> None:
-        table, model = data.table, clone(self.estimator)
-        impute = not isinstance(model, Pipeline) and not get_tags(model).input_tags.allow_nan
-        self.encoding_ = None if table.is_sparse else learn_encoding(table, scale=False, impute=impute)
-        # The real labels, since parameters such as class_weight may name them.
-        self.estimator_ = model.fit(self._matrix(table), data.classes[data.y], **weight_argument(model, data.weights))
-
-    def _matrix(self, table: Table) -> Matrix:
-        return table.values if self.encoding_ is None else self.encoding_.compute(table)
-
-    def scores(self, table: Table) -> Array:
-        model, matrix = self.estimator_, self._matrix(table)
-        if hasattr(model, "predict_proba"):
-            seen = model.predict_proba(matrix)
-        elif hasattr(model, "decision_function"):
-            margins = model.decision_function(matrix)
-            seen = softmax(np.c_[np.zeros(len(margins)), margins] if margins.ndim == 1 else margins, axis=1)
-        else:
-            seen = model.predict(matrix)[:, None] == model.classes_
-        scores = np.zeros((len(table), len(self.classes_)))
-        scores[:, np.searchsorted(self.classes_, model.classes_)] = seen
-        return scores
-
-    def export(self) -> Operation:
-        raise InputError(
-            f"A model with your own {type(self.estimator).__name__} cannot be saved as a featwise file. "
-            "Use one of featwise's classifiers, or store the fitted pipeline in your own way."
-        )
-
-
-def weight_argument(model: Any, weights: Array | None) -> dict[str, Array]:
-    """Return the argument of ``model.fit`` that carries row weights to the classifier."""
-    if weights is None:
-        return {}
-    if isinstance(model, Pipeline):
-        name, last = model.steps[-1]
-        return {f"{name}__{key}": value for key, value in weight_argument(last, weights).items()}
-    if not has_fit_parameter(model, "sample_weight"):
-        raise InputError(f"{type(model).__name__} does not take sample weights. Choose a classifier that does.")
-    return {"sample_weight": weights}

@@ -4,17 +4,16 @@ import importlib
 import pkgutil
 import types
 import typing
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
+from featwise import operations
 from featwise.arrays import Array
 from featwise.cells.reading import Reading
 from featwise.errors import InputError
-from featwise.model import operations
 from featwise.model.model import Model
-from featwise.model.operation import KINDS, Operation, require
+from featwise.operations.base import KINDS, Operation, require
 from featwise.table import Schema
 
 MAX_SIZE = 100_000_000
@@ -87,8 +86,8 @@ def _schema(columns: dict[str, Any]) -> Schema:
 def _encode(value: Any, arrays: list[Array]) -> Any:
     if isinstance(value, Operation):
         if value.kind is None:
-            raise InputError(f"The step {type(value).__name__} cannot be saved. `featwise methods` shows which can.")
-        saved = {field.name: _encode(getattr(value, field.name), arrays) for field in fields(value)}  # type: ignore[arg-type]
+            raise InputError(value.refusal())
+        saved = {name: _encode(item, arrays) for name, item in value.contents().items()}
         return {"operation": value.kind, **saved}
     if isinstance(value, np.ndarray):
         arrays.append(value)

@@ -16,7 +16,7 @@ from featwise.errors import InputError
 from featwise.model import codec
 from featwise.model.migrations import migrated
 from featwise.model.model import Model
-from featwise.model.operation import require
+from featwise.operations.base import require
 
 FORMAT = "featwise-model"
 VERSION = 2

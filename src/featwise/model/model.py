@@ -2,26 +2,32 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from featwise.arrays import Array
 from featwise.cells.percent import usual_spans
 from featwise.errors import InputError
-from featwise.model.operation import Operation, require
-from featwise.model.operations.structure import Chain, TakeColumns
+from featwise.evaluation.metrics import Scorer, get_metric
+from featwise.evaluation.task import task_for
+from featwise.operations.base import Operation, require
+from featwise.operations.structure import Chain, TakeColumns
 from featwise.table import Schema, Table, conform
 from featwise.table.frames import like
+from featwise.table.labelled import labelled_as
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Model:
     """What ``featwise.load`` returns.
 
     ``steps`` turn a table of ``schema`` into features, ``classifier`` those into one score per class, and
     ``calibration`` those into probabilities. A model of steps alone has no classifier. ``about`` holds the recipe
     and its score, as plain JSON values.
+
+    scikit-learn's scorers and inspection tools take it for a fitted estimator, though predicting imports none of that.
     """
 
     schema: Schema
@@ -32,6 +38,9 @@ class Model:
     about: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self.classes_, self.n_features_in_ = self.classes, self.schema.width
+        if self.schema.given_names is not None:
+            self.feature_names_in_ = np.array(self.schema.given_names, object)
         features = self.steps.output(self.schema)
         require(features.width, "its steps give no feature")
         if self.classifier is not None:
@@ -59,10 +68,6 @@ class Model:
         """Names of the input columns that the model needs."""
         return list(self.schema.take(self.used).names)
 
-    @property
-    def classes_(self) -> Array:
-        return self.classes
-
     def with_spans(self, table: Table) -> "Model":
         """Return the model with the usual sizes of the numbers that it uses, as found in its training ``table``."""
         schema = self.schema
@@ -74,28 +79,72 @@ class Model:
             notations[name] = replace(schema.reading.of(name), span=schema.reading.of(name).span or span)
         return replace(self, schema=replace(schema, reading=replace(schema.reading, notations=notations)))
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: object) -> Any:
         """Return the features that the classifier sees, in the kind of container that ``X`` is."""
         features = self._features(X)
         return like(features if self._seen.all() else features.take(np.flatnonzero(self._seen)), X)
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: object) -> Array:
         """Return each row's label, by the decision rule that was scored."""
         return self.predict_with_proba(X)[0]
 
-    def predict_proba(self, X: Any) -> Array:
+    def predict_proba(self, X: object) -> Array:
         """Return each class's probability, calibrated to the classes' real shares."""
         return self.predict_with_proba(X)[1]
 
-    def predict_with_proba(self, X: Any) -> tuple[Array, Array]:
+    def predict_with_proba(self, X: object) -> tuple[Array, Array]:
         """Return the labels and the probabilities in one pass."""
-        if self.classifier is None:
-            raise InputError("This model has steps but no classifier. Use transform, or make a model with advise.")
-        scores = self.classifier.apply(self._features(X))
-        labels = self.classes[scores.dense().argmax(axis=1)]
+        scores = self._scores(X)
+        labels = task_for(self.classes).decide(scores.dense())
         return labels, (scores if self.calibration is None else self.calibration.apply(scores)).dense()
 
-    def _features(self, X: Any) -> Table:
+    def score(
+        self, X: object, y: ArrayLike, sample_weight: ArrayLike | None = None, *, metric: str | Scorer | None = None
+    ) -> float:
+        """Return the model's own metric, or another, on labelled rows. Higher is better, so a log loss is negative."""
+        scores = self._scores(X)
+        data = labelled_as(scores, y, self.classes, sample_weight)
+        measure = get_metric(metric or self.about.get("metric", "accuracy"), data, self.about.get("positive"))
+        if measure.needs == "probabilities" and self.calibration is not None:
+            scores = self.calibration.apply(scores)
+        return measure.sign * measure(data.y, scores.dense(), data.weights)
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
+        """Return the names of the columns that ``transform`` gives."""
+        schema = self.schema if input_features is None else self.schema.named(input_features)
+        return np.array(self.steps.output(schema).names, object)[self._seen]
+
+    def fit(self, X: object, y: object = None) -> NoReturn:
+        """Refuse. If it passed, cross-validation would score the model on rows that it may have learned from."""
+        raise InputError("A loaded model is fitted already. To fit its recipe again, use featwise.build.")
+
+    def get_params(self, deep: bool = True) -> dict[str, object]:
+        return {}
+
+    def __sklearn_clone__(self) -> "Model":
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_tags__(self) -> object:
+        from sklearn import utils  # Only scikit-learn asks for these, so it is loaded already.
+
+        classifies = self.classifier is not None
+        return utils.Tags(
+            estimator_type="classifier" if classifies else None,
+            target_tags=utils.TargetTags(required=classifies),
+            transformer_tags=utils.TransformerTags(),
+            classifier_tags=utils.ClassifierTags() if classifies else None,
+            input_tags=utils.InputTags(allow_nan=True, sparse=True, string=True),
+        )
+
+    def _scores(self, X: object) -> Table:
+        if self.classifier is None:
+            raise InputError("This model has steps but no classifier. Use transform, or make a model with advise.")
+        return self.classifier.apply(self._features(X))
+
+    def _features(self, X: object) -> Table:
         columns, rest = self._plan
         needed = np.isin(columns, self.used)
         if needed.all():
@@ -119,13 +168,7 @@ class Model:
     @cached_property
     def _plan(self) -> tuple[Array, Operation]:
         """Fold the selections at the start into one list of columns, so that the others are never read."""
-        columns, steps = np.arange(self.schema.width), _flattened(self.steps)
+        columns, steps = np.arange(self.schema.width), Chain((self.steps,)).flattened()
         while steps and isinstance(first := steps[0], TakeColumns):
             columns, steps = columns[first.columns], steps[1:]
         return columns, Chain(tuple(steps))
-
-
-def _flattened(operation: Operation) -> list[Operation]:
-    if isinstance(operation, Chain):
-        return [inner for step in operation.steps for inner in _flattened(step)]
-    return [operation]

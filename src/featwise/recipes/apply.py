@@ -14,7 +14,7 @@ from featwise.methods.prepare.columns import RowFilter
 from featwise.methods.prepare.merging import RowMerger, first_rows
 from featwise.methods.prepare.missing import ClassImputer
 from featwise.model.model import Model
-from featwise.model.operations.structure import Chain
+from featwise.operations.structure import Chain
 from featwise.recipes.changes import Change, changed_cells
 from featwise.recipes.recipe import Recipe
 from featwise.table import Labelled, Table

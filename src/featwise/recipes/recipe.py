@@ -1,18 +1,14 @@
 """A recipe: methods in order, with one text form."""
 
-import inspect
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from inspect import Parameter
 from typing import Any
 
 from featwise.errors import InputError, unknown
 from featwise.recipes import syntax
-from featwise.recipes.catalog import OWN, lookup
+from featwise.recipes.catalog import NO_STEP, lookup
 from featwise.recipes.catalog.entry import Entry
-
-NO_STEP = "none"
-_NOT_IN_RECIPES = {"n_jobs", "random_state", "categorical_features", "checkpoint", "progress", "callback"}
-"""These belong to a run. In particular, a recipe may come from someone else's rules, so it names no file to write."""
 
 
 @dataclass(frozen=True)
@@ -20,12 +16,9 @@ class Step:
     """One method: its key, its parameters as sorted (name, text of value) pairs, and the recipes nested in it."""
 
     key: str
-    settings: tuple[tuple[str, str], ...] = ()
-    nested: tuple["Recipe", ...] = ()
-
-    @property
-    def entry(self) -> Entry:
-        return lookup(self.key)
+    settings: tuple[tuple[str, str], ...]
+    nested: tuple["Recipe", ...]
+    entry: Entry = field(compare=False, repr=False)
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -34,21 +27,21 @@ class Step:
 
     def value(self, name: str) -> Any:
         """Return a parameter's value, given or default."""
-        return self.parameters.get(name, defaults(self.key)[name])
+        return self.parameters.get(name, self.entry.defaults[name])
 
     @property
     def selects(self) -> bool:
-        return self.entry.role in ("rank", "select") and "k" in defaults(self.key)
+        return self.entry.role in ("rank", "select") and "k" in self.entry.defaults
 
     @property
     def count(self) -> int | None:
         """The number of features that a selector or an extractor is told to give, if it is told one."""
-        counted = self.entry.role in ("rank", "select", "extract") and "k" in defaults(self.key)
+        counted = self.entry.role in ("rank", "select", "extract") and "k" in self.entry.defaults
         count = self.value("k") if counted else None
         return count if isinstance(count, int) else None
 
     def with_parameters(self, **changes: Any) -> "Step":
-        return make_step(self.key, {**self.parameters, **changes}, self.nested)
+        return make_step(self.entry, {**self.parameters, **changes}, self.nested)
 
     def __str__(self) -> str:
         arguments = [*map(str, self.nested), *(f"{name}={text}" for name, text in self.settings)]
@@ -74,7 +67,7 @@ class Recipe:
     @staticmethod
     def parse(text: "str | Recipe") -> "Recipe":
         """Read a recipe's text. It is parsed, never evaluated."""
-        return text if isinstance(text, Recipe) else _parse(text)
+        return text if isinstance(text, Recipe) else _from_calls(syntax.parse(text))
 
     def __str__(self) -> str:
         return self._text
@@ -98,6 +91,29 @@ class Recipe:
         """The steps before the classifier."""
         return Recipe(self.steps[:-1]) if self.classifies else self
 
+    @property
+    def members(self) -> tuple["Recipe", ...]:
+        """The recipes from whose scores this one's follow without any fit: those of a vote or a threshold."""
+        return self.steps[0].nested if len(self.steps) == 1 and self.steps[0].entry.method.combines_scores else ()
+
+    @property
+    def is_vote(self) -> bool:
+        """Whether the last step is the mean of several recipes' scores."""
+        entry = self.steps[-1].entry
+        return entry.method.combines_scores and entry.nested == "estimators"
+
+    @property
+    def core(self) -> "Recipe":
+        """The recipe without its decision threshold."""
+        return self.members[0] if self.members and not self.is_vote else self
+
+    @property
+    def reduces(self) -> bool:
+        """Whether it selects, extracts or builds features, beyond reading dates and text."""
+        steps = [step for step in self.steps if not step.entry.method.decodes_columns]
+        nested = [recipe for step in steps for recipe in step.nested]
+        return any(step.entry.role not in ("prepare", "classify") for step in steps) or any(r.reduces for r in nested)
+
     def all_steps(self) -> list[Step]:
         """Return every step, nested ones too."""
         return [found for step in self.steps for found in (step, *(s for r in step.nested for s in r.all_steps()))]
@@ -105,7 +121,7 @@ class Recipe:
     @property
     def unsavable(self) -> list[str]:
         """The keys of the steps that a model file cannot hold."""
-        return [step.key for step in self.all_steps() if not step.entry.savable]
+        return [step.key for step in self.all_steps() if not step.entry.method.savable]
 
     @property
     def revisions(self) -> str:
@@ -118,25 +134,21 @@ class Recipe:
         return replace(self, steps=tuple(steps))
 
 
-@cache
-def defaults(key: str) -> dict[str, Any]:
-    """Return the parameters that a recipe can give a method, by their names there, with their defaults."""
-    entry = lookup(key)
-    if entry is OWN:
-        return {}
-    short = {long: alias for alias, long in entry.aliases.items()}
-    hidden = _NOT_IN_RECIPES | {entry.nested, *entry.fixed}
-    parameters = inspect.signature(entry.estimator_class).parameters
-    return {short.get(name, name): found.default for name, found in parameters.items() if name not in hidden}
+def parse_classifying(text: str | Recipe) -> Recipe:
+    """Read a recipe that must end in a classifier."""
+    recipe = Recipe.parse(text)
+    if not recipe.classifies:
+        raise InputError(f"The recipe {recipe} has no classifier. End it in one, as in '{recipe} > logistic'.")
+    return recipe
 
 
-def make_step(key: str, parameters: dict[str, Any], nested: tuple[Recipe, ...] = ()) -> Step:
+def make_step(method: str | Entry, parameters: dict[str, Any], nested: tuple[Recipe, ...] = ()) -> Step:
     """Return a step in its one spelling: short names, in order, without the defaults."""
-    entry, known = lookup(key), defaults(key)
-    short = {long: alias for alias, long in entry.aliases.items()}
+    entry = lookup(method) if isinstance(method, str) else method
+    key, known = entry.key, entry.defaults
     settings: dict[str, str] = {}
     for given, value in parameters.items():
-        name = short.get(given, given)
+        name = entry.short_name(given)
         if name not in known:
             if not known:
                 raise InputError(f"{key} takes no parameters, but was given {given!r}.")
@@ -145,12 +157,19 @@ def make_step(key: str, parameters: dict[str, Any], nested: tuple[Recipe, ...] =
             raise InputError(f"{key} is given {name} twice.")
         settings[name] = syntax.spell_value(value)
     for name, default in known.items():
-        if default is inspect.Parameter.empty:
+        if default is Parameter.empty:
             if name not in settings:
                 raise InputError(f"{key} needs the parameter {name}, as in {entry.example or f'{key}({name}=...)'}.")
-        elif name in settings and settings[name] == syntax.spell_value(default):
+        elif name in settings and _is_default(settings[name], default):
             del settings[name]
-    return Step(key, tuple(sorted(settings.items())), _checked_nested(entry, nested))
+    return Step(key, tuple(sorted(settings.items())), _checked_nested(entry, nested), entry)
+
+
+def _is_default(text: str, default: object) -> bool:
+    try:
+        return text == syntax.spell_value(default)
+    except InputError:  # A registered estimator's default may be a function.
+        return False
 
 
 def _checked_nested(entry: Entry, nested: tuple[Recipe, ...]) -> tuple[Recipe, ...]:
@@ -164,11 +183,6 @@ def _checked_nested(entry: Entry, nested: tuple[Recipe, ...]) -> tuple[Recipe, .
             must = "must not" if recipe.classifies else "must"
             raise InputError(f"The recipe {recipe} inside {entry.key} {must} end in a classifier.")
     return nested
-
-
-@cache
-def _parse(text: str) -> Recipe:
-    return _from_calls(syntax.parse(text))
 
 
 def _from_calls(calls: list[syntax.Call]) -> Recipe:

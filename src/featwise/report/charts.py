@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from featwise.advisor.advice import Advice
+from featwise.advisor.results import Advice
 from featwise.arrays import Array
 from featwise.report.predictions import Curve
 from featwise.report.projection import Projection

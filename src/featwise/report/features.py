@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from featwise.advisor.advice import Advice, Evidence
+from featwise.advisor.results import Advice, Evidence
 from featwise.arrays import Array
 from featwise.measures.sample import fewer_rows
 from featwise.methods.score.information import SymmetricalUncertainty
 from featwise.methods.score.luck import levels_bring_luck
 from featwise.methods.score.ranker import Ranker
-from featwise.model.operation import Operation
-from featwise.model.operations.affine import Affine
-from featwise.model.operations.encode import Encode
-from featwise.model.operations.structure import Chain, SideBySide
-from featwise.report.stages import evidence_of, reducer
+from featwise.operations.affine import Affine
+from featwise.operations.base import Operation
+from featwise.operations.encode import Encode
+from featwise.report.stages import reducer
 from featwise.table import Schema
 
 _SCORED_CELLS = 2_000_000
@@ -56,7 +56,7 @@ class Loadings:
 
 
 def strengths(advice: Advice, most: int) -> Strengths:
-    evidence, used = evidence_of(advice), advice.best.features_used
+    evidence, used = advice.evidence, advice.best.features_used
     ranker, values = _own_scores(evidence, used) or (None, _single_scores(evidence, used))
     greatest = values[np.isfinite(values)].max(initial=0) or 1
     bars = np.nan_to_num(np.clip(values / greatest, 0, 1))
@@ -90,7 +90,7 @@ def _single_scores(evidence: Evidence, used: list[str]) -> Array:
 
 def loadings(advice: Advice, most_inputs: int = 15, most_outputs: int = 4) -> Loadings | None:
     """Return the loadings of the recipe's last linear extractor, if it has one."""
-    found = list(_linear_maps(reducer(advice), evidence_of(advice).data.table.schema))
+    found = list(_linear_maps(reducer(advice), advice.evidence.data.table.schema))
     if not found:
         return None
     affine, schema = found[-1]
@@ -106,12 +106,8 @@ def loadings(advice: Advice, most_inputs: int = 15, most_outputs: int = 4) -> Lo
 
 def _linear_maps(operation: Operation, schema: Schema) -> Iterator[tuple[Affine, Schema]]:
     """Yield each weighted sum of encoded columns, with those columns."""
-    if isinstance(operation, SideBySide):
-        for branch in operation.branches:
-            yield from _linear_maps(branch, schema)
-    elif isinstance(operation, Chain):
-        for before, step in zip((None, *operation.steps), operation.steps, strict=False):
+    for inner, given in operation.walk(schema):
+        pairs = pairwise(zip(inner.children(), inner.inputs(given), strict=True))
+        for (before, _), (step, encoded) in pairs:
             if isinstance(before, Encode) and isinstance(step, Affine):
-                yield step, schema
-            yield from _linear_maps(step, schema)
-            schema = step.output(schema)
+                yield step, encoded

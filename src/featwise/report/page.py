@@ -8,11 +8,10 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from featwise.advisor.advice import Advice
+from featwise.advisor.results import Advice
 from featwise.errors import listed
 from featwise.files.options import Options
 from featwise.measures.vocabulary import MEASURES
-from featwise.recipes.recipe import Recipe
 from featwise.report import features, predictions, scores, stages, wording
 from featwise.report.projection import project
 from featwise.report.snippet import STANDARD_INPUT, snippet
@@ -46,10 +45,11 @@ def report_html(advice: Advice, file: str | os.PathLike[str] | None = None, read
         .get_template("page.html")
         .render(
             _answer(advice, _CANDIDATES),
-            **(_drawn(advice) | {"code": snippet(advice, name, reading)} if advice.evidence else {}),
+            **_drawn(advice),
+            code=snippet(advice, name, reading),
             file=None if name == STANDARD_INPUT else name,
             benchmarks=scores.benchmarks(advice),
-            steps=list(wording.explained(Recipe.parse(advice.best.recipe))),
+            steps=list(wording.explained(advice.evidence.recipe)),
             reasons=wording.reasons_besides_rules(advice),
             left_out=_by_reason(advice.data.left_out),
             measures=[(MEASURES[measure], value) for measure, value in advice.profile.items()],

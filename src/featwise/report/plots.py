@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from featwise.advisor.advice import Advice
+from featwise.advisor.results import Advice
 from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.methods.base import check_number

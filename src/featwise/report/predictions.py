@@ -7,10 +7,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.metrics import confusion_matrix_at_thresholds
 
-from featwise.advisor.advice import Advice
+from featwise.advisor.results import Advice
 from featwise.arrays import Array
 from featwise.evaluation.splits import sample_rows
-from featwise.report.stages import evidence_of
 
 _WHOLE_MATRIX = 30
 _HARDEST = 20
@@ -59,7 +58,7 @@ class Curve:
 
 
 def confusion(advice: Advice) -> Confusion:
-    evidence, labels = evidence_of(advice), list(advice.data.classes)
+    evidence, labels = advice.evidence, list(advice.data.classes)
     counts = sparse.coo_array((evidence.weights, (evidence.y, evidence.predicted)), (len(labels),) * 2).tocsr()
     real, given, right = counts.sum(axis=1), counts.sum(axis=0), counts.diagonal()
     shown = np.arange(len(labels))
@@ -85,10 +84,10 @@ def _mistakes(counts: sparse.coo_array, real: Array, labels: list[str]) -> list[
 
 def curves(advice: Advice) -> list[Curve]:
     """Return the curve of the positive class, or else those of the largest classes that were tested."""
-    evidence, labels = evidence_of(advice), list(advice.data.classes)
+    evidence, labels = advice.evidence, list(advice.data.classes)
     totals = np.bincount(evidence.y, evidence.weights, len(labels))
     wanted = np.sort(np.argsort(-totals, kind="stable")[:_MOST_CURVES]).tolist()
-    wanted = wanted if evidence.positive is None else [evidence.positive]
+    wanted = wanted if evidence.metric.positive is None else [evidence.metric.positive]
     rows, stands_for = sample_rows(evidence.y, _CURVE_CELLS // len(wanted), evidence.seed)
     y, predicted, weights = evidence.y[rows], evidence.predicted[rows], evidence.weights[rows] * stands_for
     points = int(np.clip(_ALL_CURVE_POINTS // len(wanted), *_CURVE_POINTS))

@@ -3,16 +3,16 @@
 import warnings
 from dataclasses import dataclass
 
-from featwise.advisor.advice import Advice
+from featwise.advisor.results import Advice
 from featwise.arrays import Array
 from featwise.errors import FeatwiseWarning
 from featwise.measures.sample import fewer_rows, random_columns
+from featwise.methods.cost import Size
 from featwise.methods.extract.base import Extractor
 from featwise.methods.extract.discriminant import NonparametricExtractor, ParametricExtractor
 from featwise.methods.extract.pca import PCAExtractor
 from featwise.methods.extract.svd import SVDExtractor
-from featwise.recipes.sizing import working_width
-from featwise.report.stages import evidence_of, owner, reducer, reducing_steps
+from featwise.report.stages import owner, reducer, reducing_steps
 from featwise.report.wording import counted
 from featwise.table import Labelled, Table
 
@@ -34,10 +34,10 @@ class Projection:
 
 def project(advice: Advice) -> Projection:
     """Take the recipe's first two extracted features, or else extract two from what its classifier sees."""
-    evidence, steps = evidence_of(advice), reducing_steps(advice)
+    evidence, steps = advice.evidence, reducing_steps(advice)
     sample = fewer_rows(evidence.data, _POINTS, evidence.seed)
     seen = sample.with_table(reducer(advice).apply(sample.table))
-    roles = [step.entry.role for step in steps if step.key not in ("text", "terms")]
+    roles = [step.entry.role for step in steps if not step.entry.method.decodes_columns]
     if roles[-1:] == ["extract"]:
         table = seen.table.take(range(min(2, seen.table.schema.width)))
         which = "first two features" if table.schema.width > 1 else "one feature"
@@ -54,7 +54,7 @@ def _extracted(data: Labelled, seed: int) -> tuple[Table, str]:
     else:
         width = data.table.schema.width
         data = random_columns(data, _CELLS // len(data), seed)
-        if len(data) < _ROWS_PER_COLUMN * working_width(data.table):
+        if len(data) < _ROWS_PER_COLUMN * Size.of(data).width:
             extractor, how = PCAExtractor(2), "the leading principal components of"
         else:
             # Fisher's method has only one axis to offer for two classes.

@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from featwise.advisor.advice import Advice, Candidate, Interval
-from featwise.advisor.search import reduces
+from featwise.advisor.results import Advice, Candidate, Interval
 from featwise.errors import listed
-from featwise.recipes.recipe import Recipe
 
 COMPLETE = ("finished", "predicted")
 """The statuses of the candidates whose scores can be set against the winner's."""
@@ -50,7 +48,7 @@ def benchmarks(advice: Advice) -> list[Benchmark]:
         found.append(Benchmark(f"Without {listed(without.columns, 2)}", without.score, without.interval))
     if other := advice.if_independent:
         found.append(Benchmark(f"Known values of {listed(other.columns, 2)}", other.score, other.interval))
-    if advice.no_reduction and reduces(Recipe.parse(advice.best.recipe)):
+    if advice.no_reduction and advice.evidence.recipe.reduces:
         found.append(Benchmark("No reduction", advice.no_reduction.score))
     return [*found, Benchmark("Chance", advice.chance)]
 

@@ -5,39 +5,38 @@ from dataclasses import fields
 
 import numpy as np
 
-from featwise.advisor.advice import Advice, Evidence
+from featwise.advisor.results import Advice, Evidence
 from featwise.files.options import Options
-from featwise.recipes.catalog import OWN
-from featwise.recipes.recipe import Recipe
-from featwise.report.stages import evidence_of
 
 STANDARD_INPUT = "-"
 _WIDTH = 88
 _LONGEST_NAMES = 1_000
-_WITH_INNER_FOLDS = {"wrapper", "fusion", "dynamic"}
 
 
 def snippet(advice: Advice, name: str | None, reading: Options | None) -> str:
     """Return code that leaves the fitted ``pipeline``. Without a file's ``name`` it starts from ``X`` and ``y``."""
-    evidence, recipe = evidence_of(advice), advice.best.recipe
-    keys = {step.key for step in Recipe.parse(recipe).all_steps()}
+    evidence, recipe = advice.evidence, advice.best.recipe
+    entries = {step.key: step.entry for step in evidence.recipe.all_steps()}
     drop, kinds = _dropped(evidence), _kinds(evidence)
     lines = ["import featwise as fw", *["import numpy as np"] * drop.startswith("np.")]
     lines += ["from sklearn.pipeline import Pipeline", "", *_reading(name, reading or Options())]
-    if OWN.key in keys:
-        lines.append("# classifier is the estimator that was given to Advisor.")
-    if evidence.data.groups is not None and keys & _WITH_INNER_FOLDS:
+    external = [key for key, entry in entries.items() if entry.prototype is not None]
+    for key in external:
+        variable = "classifier" if len(external) == 1 else key.lower()
+        lines += [f"# {variable} is the estimator that you gave to featwise.", f"fw.register({key!r}, {variable})"]
+    if evidence.data.groups is not None and any(entry.method.cross_validates for entry in entries.values()):
         lines.append("# Here the inner folds may part rows that belong together, so the choices may differ a little.")
     if evidence.thinned:
         lines.append("# The advice was fitted without the copied or made rows, which X and y still hold.")
     lines += [
         _call("columns = fw.Columns", [*[f"drop={drop}"] * bool(drop), *kinds]),
-        _call("recipe = fw.build", [repr(recipe), f"seed={evidence.seed}", *["own=classifier"] * (OWN.key in keys)]),
+        _call("recipe = fw.build", [repr(recipe), f"seed={evidence.seed}"]),
     ]
-    if evidence.data.weights is None:
-        return "\n".join([*lines, "pipeline = Pipeline([('input', columns), *recipe.steps]).fit(X, y)"])
-    lines.remove("from sklearn.pipeline import Pipeline")
-    return "\n".join([*lines, *_weighted_fit(advice, name, kinds)])
+    lines.append("pipeline = Pipeline([('input', columns), *recipe.steps]).fit(X, y)")
+    if evidence.data.weights is not None:
+        lines.remove("from sklearn.pipeline import Pipeline")
+        lines[-1:] = _weighted_fit(advice, name, kinds)
+    return "\n".join(lines)
 
 
 def _reading(name: str | None, reading: Options) -> list[str]:
@@ -82,7 +81,7 @@ def _weighted_fit(advice: Advice, name: str | None, kinds: list[str]) -> list[st
     return [
         source,
         _call("pipeline = fw.Staged", ["columns", "recipe", *kinds]),
-        "pipeline.learn(pipeline.read(X, y, sample_weight=weights))",
+        "pipeline.fit(X, y, sample_weight=weights)",
     ]
 
 

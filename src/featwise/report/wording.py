@@ -3,26 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from featwise.advisor.advice import Advice, Candidate
-from featwise.advisor.search import reduces
-from featwise.evaluation.metrics import Metric
+from featwise.advisor.results import Advice, Candidate
 from featwise.recipes.recipe import Recipe
 from featwise.report.scores import COMPLETE, entry
 
-_METRICS = {
-    "balanced_accuracy": (
-        "balanced accuracy",
-        "the share of a class's rows that get the right label, averaged over the classes",
-    ),
-    "accuracy": ("accuracy", "the share of the rows that get the right label"),
-    "auc": ("AUC", "how often a row of a class is ranked above a row from outside it"),
-    "average_precision": ("average precision", "the area under the precision-recall curve"),
-    "f1": ("F1", "the harmonic mean of precision and recall"),
-    "mcc": ("MCC", "the correlation between the real and the predicted labels"),
-    "log_loss": ("log loss", "the mean surprise at the real label; lower is better"),
-    "sensitivity": ("sensitivity", "the share of the positive rows that are found"),
-    "specificity": ("specificity", "the share of the negative rows that raise no alarm"),
-}
 _FEW_ROWS = 30
 MEASURE_KINDS = {
     "simple": "Size",
@@ -41,17 +25,9 @@ class Explanation(NamedTuple):
     depth: int
 
 
-def metric_name(advice: Advice) -> str:
-    return _METRICS[advice.metric][0]
-
-
-def metric_meaning(advice: Advice) -> str:
-    return _METRICS[advice.metric][1]
-
-
 def metric_heading(advice: Advice) -> str:
-    name = metric_name(advice)
-    return name[0].upper() + name[1:] + ", lower is better" * (Metric(advice.metric).sign < 0)
+    metric = advice.evidence.metric
+    return metric.title[0].upper() + metric.title[1:] + ", lower is better" * (metric.sign < 0)
 
 
 def short(text: object, most: int = 60) -> str:
@@ -99,7 +75,7 @@ def reduction(advice: Advice) -> str:
     """Say how the advice compares with the best recipe that takes all the features as they are."""
     if (plain := advice.no_reduction) is None or not advice.beats_chance:
         return ""
-    if not reduces(Recipe.parse(advice.best.recipe)):
+    if not advice.evidence.recipe.reduces:
         return "Selecting or extracting features did not help."
     low, high = plain.interval
     verdict = "helps" if low > 0 else "costs some of the score" if high < 0 else "makes no clear difference"

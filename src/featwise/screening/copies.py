@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import entropy
 
 from featwise.arrays import Array
-from featwise.model.operation import mask_of
+from featwise.operations.base import mask_of
 from featwise.screening.links import NO_LINKS, groups_of, links_within
 from featwise.table import Table
 

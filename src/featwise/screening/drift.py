@@ -9,7 +9,8 @@ from scipy.stats import chi2_contingency, rankdata, spearmanr
 from scipy.stats.contingency import crosstab
 
 from featwise.arrays import Array
-from featwise.evaluation.splits import Fold, sample_rows, stratified_folds, time_folds
+from featwise.evaluation.splits import Fold, sample_rows, time_folds
+from featwise.evaluation.task import make_folds
 from featwise.screening.probe import held_out_scores, strongest_columns
 from featwise.screening.result import stretches
 from featwise.screening.times import time_columns
@@ -59,7 +60,7 @@ def find_drift(data: Labelled, features: Array, unrelated_rows: Callable[[], Arr
         dated = sample.with_table(sample.table.take(others).join(_calendar(times[rows], len(others))))
         # Two folds learn from about as many rows as the forward ones do.
         ahead = _right(dated, forwards, tested)
-        shuffled = _right(dated, stratified_folds(dated, 2, 0), tested)
+        shuffled = _right(dated, make_folds(dated, 2, 0), tested)
         errors = 1 if in_runs[j] else _STANDARD_ERRORS
         if (loss := _clear_lead(shuffled, ahead, sample.y[tested], errors)) > 0:
             undated = _right(sample.with_table(sample.table.take(others)), forwards, tested) if len(others) else None

@@ -9,9 +9,9 @@ from scipy.stats import entropy
 
 from featwise.arrays import Array
 from featwise.errors import listed
-from featwise.evaluation.metrics import Metric
-from featwise.evaluation.splits import stratified_folds
-from featwise.methods.classify.trees import Tree
+from featwise.evaluation.metrics import BALANCED_ACCURACY
+from featwise.evaluation.task import make_folds
+from featwise.methods.learn.trees import Tree
 from featwise.methods.score.information import InfoGain
 from featwise.screening import probe
 from featwise.screening.pair_leaks import deciding_pair
@@ -143,9 +143,9 @@ def _stand_ins(sample: Labelled, suspect: int, columns: Array) -> list[int]:
 def _score_alone(data: Labelled, column: int) -> float:
     alone = data.with_table(data.table.take([column]))
     scores = np.zeros((len(data), data.n_classes))
-    for train, test in stratified_folds(alone, 3, seed=0):
+    for train, test in make_folds(alone, 3, seed=0):
         scores[test] = Tree(min_leaf=2).learn(alone.rows(train)).scores(alone.table.rows(test))
-    return Metric()(data.y, scores)
+    return BALANCED_ACCURACY(data.y, scores)
 
 
 def _codes(data: Labelled, column: int) -> Array:

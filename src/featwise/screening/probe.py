@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.evaluation.metrics import Metric
-from featwise.evaluation.splits import Fold, sample_rows, stratified_folds
-from featwise.methods.classify.quick import QuickForest
+from featwise.evaluation.metrics import BALANCED_ACCURACY
+from featwise.evaluation.splits import Fold, sample_rows
+from featwise.evaluation.task import make_folds
+from featwise.methods.learn.quick import QuickForest
 from featwise.methods.score.variance import ANOVA
 from featwise.table import Labelled
 
@@ -44,4 +45,4 @@ def held_out_scores(data: Labelled, folds: list[Fold]) -> Array:
 def quick_score(data: Labelled) -> float:
     """Return the cross-validated balanced accuracy of a quick forest."""
     data = sample(data)
-    return Metric()(data.y, held_out_scores(data, stratified_folds(data, 3, seed=0)))
+    return BALANCED_ACCURACY(data.y, held_out_scores(data, make_folds(data, 3, seed=0)))

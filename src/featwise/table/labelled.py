@@ -82,6 +82,15 @@ def labelled(table: Table, y: Any, weights: Any = None, groups: Any = None, *, c
     return Labelled(table, codes, classes, **extras)
 
 
+def labelled_as(table: Table, y: Any, classes: Array, weights: Any = None) -> Labelled:
+    """Attach labels that must be among a fitted model's ``classes``, not all of which need occur."""
+    codes, found = _classes(_vector(y, len(table), "y"))
+    if (codes < 0).any():
+        raise InputError(f"The target is missing in {np.count_nonzero(codes < 0):,} rows. Drop those rows.")
+    known = replace(labelled(table, None, weights), classes=classes)
+    return replace(known, y=np.array([known.position_of(label) for label in found.tolist()])[codes])
+
+
 def _vector(values: Any, n: int, name: str) -> Any:
     """Return one value per row, as a NumPy or pandas array."""
     values = values.to_pandas() if hasattr(values, "to_pandas") and not isinstance(values, pd.Series) else values

@@ -78,6 +78,15 @@ class Schema:
             return (self.labels or ()).index(str(column))
         raise unknown("column", column, self.names)
 
+    def named(self, input_features: Any) -> "Schema":
+        """Return the schema under the names that scikit-learn passes to ``get_feature_names_out``."""
+        names = tuple(input_features)
+        if len(names) != self.width:
+            raise InputError(f"input_features should have length equal to {self.width}, not {len(names)}.")
+        if self.given_names not in (None, names):
+            raise InputError("input_features is not equal to feature_names_in_.")
+        return Schema(self.width, names, self.categories, self.text, self.dates)
+
     def take(self, columns: Array | Sequence[int]) -> "Schema":
         old = np.asarray(columns, np.intp).tolist()
         names = self.given_names

@@ -4,21 +4,22 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.errors import InputError, warn
 from featwise.evaluation.bootstrap import Bootstrap, Draws, Estimate
-from featwise.evaluation.calibration import fit_calibration
 from featwise.evaluation.metrics import Metric
-from featwise.model.operations.scores import Calibrate
+from featwise.evaluation.task import task_of
+from featwise.methods.cost import Size
+from featwise.operations.base import Operation
 from featwise.recipes.recipe import Recipe
-from featwise.recipes.sizing import cost, working_width
+from featwise.recipes.sizing import cost
 from featwise.table import Schema, Table
 from featwise.trials.cluster import ClusterLost
-from featwise.trials.trial import Bench, Trial, combined, members_of
+from featwise.trials.cross_validation import CrossValidator, Trial, adjustments_of, combined
 from featwise.trials.workers import Workers
 
 Progress = Callable[[str, int, int], None]
@@ -39,6 +40,10 @@ class Clock:
     has_results: bool = False
     """Whether any race of the run has a result, which the loss of a cluster must not discard."""
 
+    @staticmethod
+    def lasting(seconds: float | None) -> "Clock":
+        return Clock(np.inf if seconds is None else time.monotonic() + seconds)
+
     def is_up(self) -> bool:
         if self.stopped is None and time.monotonic() > self.deadline:
             self.stopped = "budget"
@@ -50,21 +55,23 @@ class Race:
 
     def __init__(
         self,
-        bench: Bench,
+        validator: CrossValidator,
         metric: Metric,
         workers: Workers,
         clock: Clock | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self.bench, self.data, self.metric = bench, bench.data, metric
+        self.validator, self.data, self.metric = validator, validator.data, metric
+        self.task = task_of(self.data)
         self.trials: dict[Recipe, list[Trial]] = {}
         self.failed: dict[Recipe, str] = {}
         self.lacking: set[str] = set()
         """The errors among those of ``failed`` that are about a missing library."""
         self.dropped: set[Recipe] = set()
-        self.n_folds = len(bench.folds)
+        self.n_folds = len(validator.folds)
         """How many folds make a finisher: all, unless the race was cut short before anyone had them."""
         self._workers, self.clock, self._progress = workers, clock or Clock(), progress
+        self.training_size = replace(Size.of(self.data), rows=len(validator.folds[-1][0]))
         self._bootstraps: dict[int, Bootstrap] = {}
         self._draws: dict[tuple[Recipe, int], Draws] = {}
 
@@ -83,7 +90,7 @@ class Race:
 
     def cost(self, recipe: Recipe) -> float:
         """Return the estimated seconds of one of a recipe's trials."""
-        return cost(recipe, len(self.bench.folds[-1][0]), working_width(self.data.table), self.data.n_classes)
+        return cost(recipe, self.training_size)
 
     def run(self, stage: str, recipes: Iterable[Recipe], spared: Sequence[Recipe] = ()) -> None:
         """Take recipes through the folds. Those in ``spared`` finish even if they are losing."""
@@ -92,15 +99,15 @@ class Race:
         done, total = 0, len(running) * self.n_folds
         for first in range(0, self.n_folds, 2):  # Two folds at a time keep two threads off the same shared step.
             end = min(first + 2, self.n_folds)
-            tasks = [(f, r) for r in running for f in range(max(first, len(self.trials.setdefault(r, []))), end)]
+            jobs = [(f, r) for r in running for f in range(max(first, len(self.trials.setdefault(r, []))), end)]
             try:
-                self._collect(stage, tasks, done, total)
+                self._collect(stage, jobs, done, total)
             except ClusterLost as error:
                 if not self.clock.has_results:
                     raise
                 warn(f"{error} The results come from the trials that had finished.")
                 self.clock.stopped, self._workers = "cluster", Workers(self._workers.n_jobs)
-                self._collect(stage, tasks, done, total)  # A later race that has no trial yet gets its one here.
+                self._collect(stage, jobs, done, total)  # A later race that has no trial yet gets its one here.
             if self.clock.stopped:
                 self.settle()
                 return
@@ -109,12 +116,12 @@ class Race:
             running = [r for r in running if r not in self.dropped]
             done = total - len(running) * (self.n_folds - end)
 
-    def _collect(self, stage: str, tasks: list[tuple[int, Recipe]], done: int, total: int) -> None:
+    def _collect(self, stage: str, jobs: list[tuple[int, Recipe]], done: int, total: int) -> None:
         if self._out_of_time():
             return
-        results = self._workers.run(self.bench, tasks, self.clock.deadline, self._out_of_time)
+        results = self._workers.run(self.validator, jobs, self.clock.deadline, self._out_of_time)
         with warnings.catch_warnings(action="ignore"), closing(results):
-            for count, ((_, recipe), trial) in enumerate(zip(tasks, results, strict=False), 1):
+            for count, ((_, recipe), trial) in enumerate(zip(jobs, results, strict=False), 1):
                 if trial.error:
                     self.failed[recipe] = trial.error
                     if trial.lacks_library:
@@ -152,13 +159,14 @@ class Race:
 
     def rows(self, n_folds: int | None = None) -> Array:
         """Return the row behind each out-of-fold prediction."""
-        return np.concatenate([test for _, test in self.bench.folds[: n_folds or self.n_folds]])
+        return np.concatenate([test for _, test in self.validator.folds[: n_folds or self.n_folds]])
 
     def trials_of(self, recipe: Recipe, n_folds: int | None = None) -> list[Trial]:
         """Return the trials of a recipe that ran, or of a vote or threshold of such."""
-        if recipe not in self.trials and (members := members_of(recipe)):
-            folds = zip(*(self.trials_of(member, n_folds) for member in members), strict=True)
-            return [combined(recipe.steps[0], trials, self.data) for trials in folds]
+        if recipe not in self.trials and recipe.members:
+            folds = zip(*(self.trials_of(member, n_folds) for member in recipe.members), strict=True)
+            adjustments = adjustments_of(recipe, self.data)
+            return [combined(trials, adjustments) for trials in folds]
         return self.trials[recipe][: n_folds or self.n_folds]
 
     def scores(self, recipe: Recipe, n_folds: int | None = None) -> Array:
@@ -168,7 +176,7 @@ class Race:
     def bootstrap(self, n_folds: int | None = None) -> Bootstrap:
         n_folds = n_folds or self.n_folds
         if n_folds not in self._bootstraps:
-            self._bootstraps[n_folds] = Bootstrap(self.data, self.rows(n_folds), self.metric, self.bench.seed)
+            self._bootstraps[n_folds] = Bootstrap(self.data, self.rows(n_folds), self.metric, self.validator.seed)
         return self._bootstraps[n_folds]
 
     def draws(self, recipe: Recipe, n_folds: int | None = None) -> Draws:
@@ -181,21 +189,25 @@ class Race:
         """Return a recipe's cross-validated score, which is too good if it was picked for being high."""
         return self.bootstrap(n_folds).estimate(self.draws(recipe, n_folds).left_out)
 
-    def calibration(self, recipe: Recipe) -> Calibrate:
+    def left_out_scores(self, recipes: Sequence[Recipe], picks: Array) -> Array:
+        """Score the recipe that each draw picked on the rows that it left out. Their mean is the corrected score."""
+        return np.array([self.draws(recipes[pick]).left_out[draw] for draw, pick in enumerate(picks)])
+
+    def calibration(self, recipe: Recipe) -> Operation:
         """Return what turns a recipe's scores into probabilities, learned from its out-of-fold scores."""
         bootstrap = self.bootstrap()
-        return Calibrate(*fit_calibration(bootstrap.y, self.scores(recipe), bootstrap.weights))
+        return self.task.calibration(bootstrap.y, self.scores(recipe), bootstrap.weights)
 
     def judged(self, recipe: Recipe, n_folds: int | None = None) -> Array:
-        """Return the scores that the metric sees. Log loss sees probabilities, each half calibrated by the other."""
+        """Return the scores that the metric sees. For probabilities, each half of the rows calibrates the other."""
         scores = self.scores(recipe, n_folds)
-        if self.metric.name != "log_loss":
+        if self.metric.needs != "probabilities":
             return scores
         bootstrap, rows = self.bootstrap(n_folds), self.rows(n_folds)
         units = rows if self.data.groups is None else self.data.groups[rows]
         half = np.random.default_rng(0).permutation(units.max() + 1)[units] % 2 == 0
         result = scores.copy()
         for part in (half, ~half) if 0 < half.sum() < len(half) else ():
-            calibrate = Calibrate(*fit_calibration(bootstrap.y[~part], scores[~part], bootstrap.weights[~part]))
+            calibrate = self.task.calibration(bootstrap.y[~part], scores[~part], bootstrap.weights[~part])
             result[part] = calibrate.compute(Table(scores[part], Schema(scores.shape[1])))
         return result

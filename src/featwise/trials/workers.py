@@ -10,9 +10,9 @@ from typing import Any
 from featwise.kernels.threads import imap, thread_count
 from featwise.recipes.recipe import Recipe
 from featwise.trials.cluster import Cluster, connected, in_background
-from featwise.trials.trial import Bench, Trial
+from featwise.trials.cross_validation import CrossValidator, Trial
 
-Task = tuple[int, Recipe]
+Job = tuple[int, Recipe]
 """A fold's number and a recipe."""
 _LARGE_BYTES = 128 * 2**20
 """Each running trial holds about two copies of the table, so past this size half as many run at once."""
@@ -25,14 +25,18 @@ class Workers:
         self.n_jobs = n_jobs
 
     def run(
-        self, bench: Bench, tasks: Sequence[Task], deadline: float = math.inf, give_up: Callable[[], bool] = bool
+        self,
+        validator: CrossValidator,
+        jobs: Sequence[Job],
+        deadline: float = math.inf,
+        give_up: Callable[[], bool] = bool,
     ) -> Generator[Trial, None, None]:
-        """Yield the tasks' trials in order. Closing the iterator cancels those that have not begun.
+        """Yield the jobs' trials in order. Closing the iterator cancels those that have not begun.
 
         Threads always finish a trial. A cluster may not: see ``Cluster.call`` for ``deadline`` and ``give_up``.
         """
-        threads = thread_count(self.n_jobs) // (2 if bench.data.table.nbytes > _LARGE_BYTES else 1)
-        yield from imap(lambda task: bench.trial(*task), tasks, max(1, threads))
+        threads = thread_count(self.n_jobs) // (2 if validator.data.table.nbytes > _LARGE_BYTES else 1)
+        yield from imap(lambda job: validator.trial(*job), jobs, max(1, threads))
 
 
 class ClusterWorkers(Workers):
@@ -41,13 +45,17 @@ class ClusterWorkers(Workers):
     def __init__(self, cluster: Cluster, n_jobs: int | None = None) -> None:
         super().__init__(n_jobs)
         self._cluster = cluster
-        self._sent: tuple[Bench, Any] | None = None
+        self._sent: tuple[CrossValidator, Any] | None = None
 
     def run(
-        self, bench: Bench, tasks: Sequence[Task], deadline: float = math.inf, give_up: Callable[[], bool] = bool
+        self,
+        validator: CrossValidator,
+        jobs: Sequence[Job],
+        deadline: float = math.inf,
+        give_up: Callable[[], bool] = bool,
     ) -> Generator[Trial, None, None]:
         with warnings.catch_warnings(action="ignore"):
-            futures = self._cluster.call(partial(self._submit, bench, tasks), deadline, give_up) or []
+            futures = self._cluster.call(partial(self._submit, validator, jobs), deadline, give_up) or []
         try:
             for future in futures:
                 if (trial := self._cluster.call(partial(_outcome, future), deadline, give_up)) is None:
@@ -56,12 +64,12 @@ class ClusterWorkers(Workers):
         finally:
             in_background(partial(self._cluster.client.cancel, futures))
 
-    def _submit(self, bench: Bench, tasks: Sequence[Task]) -> list[Any]:
+    def _submit(self, validator: CrossValidator, jobs: Sequence[Job]) -> list[Any]:
         submit = partial(self._cluster.client.submit, pure=False)
-        if self._sent is None or self._sent[0] is not bench:
+        if self._sent is None or self._sent[0] is not validator:
             # Unlike scattered data, a task stays with the scheduler, which can redo it when a worker is lost.
-            self._sent = bench, submit(_same, bench)
-        return [submit(_trial, self._sent[1], fold, str(recipe)) for fold, recipe in tasks]
+            self._sent = validator, submit(_same, validator)
+        return [submit(_trial, self._sent[1], fold, recipe) for fold, recipe in jobs]
 
 
 @contextmanager
@@ -74,12 +82,12 @@ def workers_for(n_jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
         yield ClusterWorkers(cluster, n_jobs)
 
 
-def _same(bench: Bench) -> Bench:
-    return bench
+def _same(validator: CrossValidator) -> CrossValidator:
+    return validator
 
 
-def _trial(bench: Bench, fold: int, recipe: str) -> Trial:
-    return bench.trial(fold, Recipe.parse(recipe))
+def _trial(validator: CrossValidator, fold: int, recipe: Recipe) -> Trial:
+    return validator.trial(fold, recipe)
 
 
 def _outcome(future: Any) -> Trial:

@@ -1,6 +1,7 @@
 """Which candidate fusions to keep: by a classifier's validation scores, or by their own ranking of the rows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import comb
 from typing import Any
 
@@ -8,12 +9,13 @@ import numpy as np
 from scipy.special import ndtr, stdtr
 
 from featwise.arrays import Array
-from featwise.evaluation.metrics import Metric
-from featwise.evaluation.splits import Fold, stratified_folds
+from featwise.evaluation.metrics import AUC
+from featwise.evaluation.splits import Fold
+from featwise.evaluation.task import make_folds
 from featwise.kernels.threads import imap
 from featwise.methods.construct.rankings import Rankings, Subset, learn_fusion
 from featwise.methods.training import train
-from featwise.model.operations.fusion import rank_against
+from featwise.operations.fusion import rank_against
 from featwise.table import Labelled, Table
 
 Accepted = dict[Subset, float]
@@ -51,7 +53,7 @@ def accept_by_validation(
         def auc(f: int) -> float:
             wider = data.with_table(data.table.join(fused[f].take(chosen))) if chosen else data
             fitting, testing = (wider.rows(rows) for rows in folds[f])
-            return Metric("auc", rare)(testing.y, train(model, fitting).scores(testing.table), testing.weights)
+            return replace(AUC, positive=rare)(testing.y, train(model, fitting).scores(testing.table), testing.weights)
 
         return np.array(list(imap(auc, range(len(folds)), n_jobs)))
 
@@ -95,7 +97,7 @@ def accept_by_ranking(rankings: Rankings, candidates: Sequence[Subset], alpha: f
 def _folds_with_both_sides(data: Labelled, rare: int, seed: int) -> list[Fold]:
     """Return repeated folds, without those whose AUC is undefined because a part lacks rare rows or other ones."""
     n_folds = min(_FOLDS, int(data.class_counts[rare]))
-    folds = [fold for repeat in range(_REPEATS) for fold in stratified_folds(data, n_folds, seed + repeat)]
+    folds = [fold for repeat in range(_REPEATS) for fold in make_folds(data, n_folds, seed + repeat)]
     return [fold for fold in folds if all(0 < (data.y[rows] == rare).sum() < len(rows) for rows in fold)]
 
 

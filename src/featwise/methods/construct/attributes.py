@@ -10,11 +10,12 @@ import numpy as np
 from featwise.errors import InputError
 from featwise.methods.base import Method, check_number, estimator
 from featwise.methods.construct.expression import parse_formula
+from featwise.methods.cost import Size
 from featwise.methods.prepare.columns import ColumnStep
-from featwise.model.operation import Operation
-from featwise.model.operations.arithmetic import Products
-from featwise.model.operations.cells import Replace
-from featwise.model.operations.structure import Chain, SideBySide
+from featwise.operations.arithmetic import Products
+from featwise.operations.base import Operation
+from featwise.operations.cells import Replace
+from featwise.operations.structure import Chain, SideBySide
 from featwise.table import Labelled
 
 MAX_FORMULAS = 200
@@ -93,6 +94,9 @@ class ProductFeatures(ColumnStep):
 
     degree: int = 2
     interaction_only: bool = False
+
+    def cost(self, size: Size) -> float:
+        return 3e-4 + size.width**2 * (2e-6 + 2e-9 * size.rows)
 
     def _learn(self, data: Labelled) -> Operation:
         check_number("degree", self.degree, 2, 10, whole=True)

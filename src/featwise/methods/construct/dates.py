@@ -8,11 +8,12 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.methods.base import check_choice, estimator
+from featwise.methods.cost import Size
 from featwise.methods.prepare.columns import ColumnStep, date_mask
-from featwise.model.operation import Operation, mask_of
-from featwise.model.operations.arithmetic import Formula
-from featwise.model.operations.calendar import PARTS, DateParts
-from featwise.model.operations.structure import Chain, SideBySide, TakeColumns
+from featwise.operations.arithmetic import Formula
+from featwise.operations.base import Operation, mask_of
+from featwise.operations.calendar import PARTS, DateParts
+from featwise.operations.structure import Chain, SideBySide, TakeColumns
 from featwise.table import Labelled, Table
 
 _MAX_COMPARED = 5
@@ -43,6 +44,11 @@ class DateFeatures(ColumnStep):
 
     parts: Any = "auto"
     differences: bool = True
+
+    decodes_columns = True
+
+    def cost(self, size: Size) -> float:
+        return 2e-7 * size.rows + super().cost(size)
 
     def _learn(self, data: Labelled) -> Operation:
         schema = data.table.schema

@@ -8,7 +8,7 @@ import numpy as np
 
 from featwise.errors import InputError, unknown
 from featwise.methods.prepare.columns import check_numeric
-from featwise.model.operations.arithmetic import FUNCTIONS, MAX_DEPTH, Formula
+from featwise.operations.arithmetic import FUNCTIONS, MAX_DEPTH, Formula
 from featwise.table import Schema
 
 MAX_LENGTH = 2000

@@ -7,12 +7,13 @@ import numpy as np
 
 from featwise.cells.spelling import spell
 from featwise.errors import warn
-from featwise.methods.base import Method, check_choice, check_number, estimator
+from featwise.methods.base import Method, Seed, check_choice, check_number, estimator
 from featwise.methods.construct.acceptance import accept_by_ranking, accept_by_validation
 from featwise.methods.construct.candidates import affordable, best_subsets, choose_pool
 from featwise.methods.construct.rankings import Subset, learn_fusion, learn_rankings
-from featwise.model.operation import Operation
-from featwise.model.operations.structure import Chain, SideBySide
+from featwise.methods.cost import Size
+from featwise.operations.base import Operation
+from featwise.operations.structure import Chain, SideBySide
 from featwise.table import Labelled, Table
 from featwise.table.frames import like
 
@@ -83,8 +84,14 @@ class FeatureFusion(Method):
     n_tested: int = 20
     min_diversity: float = 0.0
     max_candidates: int | str = "auto"
-    random_state: int = 0
+    random_state: Seed = 0
     n_jobs: int | None = None
+
+    cross_validates = True
+
+    def cost(self, size: Size) -> float:
+        pairs = min(size.width**2 / 2, 5e5)
+        return 0.004 + 3e-6 * size.rows + 5e-8 * size.cells + pairs * (3e-7 + 5e-10 * size.rows)
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Fit, and return the training rows' columns, in which no row's nominal rates include its own label."""
@@ -100,7 +107,7 @@ class FeatureFusion(Method):
     def _learn(self, data: Labelled) -> Operation:
         schema = data.table.schema
         k, limit = self._checked_sizes(data)
-        self._rare, self._seed = data.position_of(self.rare_class), self.random_state
+        self._rare = data.position_of(self.rare_class)
         self.rare_class_ = data.classes[self._rare]
         performance, accepted = self._search(data, k, limit)
         self._subsets = list(accepted)
@@ -133,7 +140,6 @@ class FeatureFusion(Method):
 
     def _checked_sizes(self, data: Labelled) -> tuple[int, int]:
         """Check the parameters, and return ``k`` and ``max_candidates`` as numbers."""
-        check_number("random_state", self.random_state, 0, whole=True)
         check_choice("strategy", self.strategy, _PUBLISHED_K)
         check_number("alpha", self.alpha, 0, 0.5)
         check_number("n_tested", self.n_tested, 1, whole=True)

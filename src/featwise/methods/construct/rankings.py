@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.evaluation.splits import stratified_folds
+from featwise.evaluation.task import make_folds
 from featwise.kernels.fusion import fusion_performance, training_ranks
 from featwise.kernels.threads import map_blocks
-from featwise.model.operations.fusion import RankFusion, level_slots
+from featwise.operations.fusion import RankFusion, level_slots
 from featwise.table import Labelled
 
 Subset = tuple[int, ...]
@@ -89,7 +89,7 @@ def learn_rates(data: Labelled, rare: int, seed: int) -> dict[int, tuple[Array, 
         return {}
     is_rare = data.y == rare
     prior = is_rare.mean()
-    folds = stratified_folds(data, _RATE_FOLDS, seed)
+    folds = make_folds(data, _RATE_FOLDS, seed)
 
     def rates(slots: Array, hits: Array, size: int) -> Array:
         counts = np.bincount(slots, minlength=size)

@@ -13,11 +13,12 @@ from featwise.arrays import Array
 from featwise.errors import warn
 from featwise.kernels.threads import single_threaded
 from featwise.methods.base import Method, check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.extract.eigen import count_for_share, signs
-from featwise.model.operation import Operation
-from featwise.model.operations.affine import Affine
-from featwise.model.operations.encode import Encode
-from featwise.model.operations.structure import Chain
+from featwise.operations.affine import Affine
+from featwise.operations.base import Operation
+from featwise.operations.encode import Encode
+from featwise.operations.structure import Chain
 from featwise.table import Labelled, Schema, Table, conform
 from featwise.table.frames import like
 
@@ -42,6 +43,14 @@ class Extractor(Method):
     n_jobs: int | None = None
 
     target: ClassVar[Literal["none", "classes", "any"]] = "none"
+
+    def cost(self, size: Size) -> float:
+        # Inner products along the shorter side, then their eigenvectors.
+        order = min(size.rows, size.width)
+        return 5e-4 + size.cells * (5e-9 + 5e-11 * order) + 2e-10 * order**3 + 1e-7 * order**2
+
+    def size_after(self, size: Size) -> Size:
+        return size.extracted(self.n_components)
 
     def _fit(self, data: Labelled) -> None:
         if self.n_components is not None:

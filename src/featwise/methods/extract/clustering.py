@@ -10,12 +10,13 @@ from scipy.spatial.distance import squareform
 from featwise.arrays import Array
 from featwise.errors import InputError, warn
 from featwise.methods.base import Method, check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.extract.base import Reconstruction
 from featwise.methods.extract.eigen import check_cells
-from featwise.model.operation import Operation
-from featwise.model.operations.group_means import GroupMeans
-from featwise.model.operations.structure import Chain
+from featwise.operations.base import Operation
+from featwise.operations.group_means import GroupMeans
+from featwise.operations.structure import Chain
 from featwise.table import Labelled
 
 MAX_COLUMNS = 12_000
@@ -57,6 +58,12 @@ class VariableClustering(Reconstruction, Method):
     align_signs: bool = True
 
     target: ClassVar[Literal["none", "classes", "any"]] = "none"
+
+    def cost(self, size: Size) -> float:
+        return 1e-3 + 1e-8 * size.cells + size.width**2 * (3e-8 + 3e-11 * size.rows)
+
+    def size_after(self, size: Size) -> Size:
+        return size.extracted(self.n_components)
 
     def _learn(self, data: Labelled) -> Operation:
         if self.n_components is not None:

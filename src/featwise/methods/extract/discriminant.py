@@ -6,11 +6,12 @@ from typing import Any, ClassVar, Literal
 from featwise.arrays import Array
 from featwise.errors import warn
 from featwise.methods.base import check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.extract.base import Extractor, Loadings, sample_rows
 from featwise.methods.extract.eigen import count_for_share
 from featwise.methods.extract.scatter import nonparametric_axes, parametric_axes
 from featwise.methods.extract.space import Space, principal_space
-from featwise.model.operation import Operation
+from featwise.operations.base import Operation
 from featwise.table import Labelled
 
 
@@ -25,6 +26,8 @@ class Discriminant(Loadings, Extractor):
 
     target: ClassVar[Literal["none", "classes", "any"]] = "classes"
     prefix: ClassVar[str]
+
+    sets_scale = True
 
     def _axes(self, space: Space, y: Array) -> tuple[Array, Array]:
         raise NotImplementedError
@@ -79,6 +82,9 @@ class ParametricExtractor(Discriminant):
 
     prefix = "par"
 
+    def cost(self, size: Size) -> float:
+        return 2 * super().cost(size)
+
     def _axes(self, space: Space, y: Array) -> tuple[Array, Array]:
         return parametric_axes(space, self.shrinkage)
 
@@ -126,8 +132,12 @@ class NonparametricExtractor(Discriminant):
 
     prefix = "npar"
 
+    def cost(self, size: Size) -> float:
+        per_query = size.rows * (5e-10 + 2.5e-11 * min(size.rows, size.width)) + 2e-6 * size.classes
+        return 3 * super().cost(size) + min(size.rows, 30_000) * per_query
+
     def _axes(self, space: Space, y: Array) -> tuple[Array, Array]:
         check_number("n_neighbors", self.n_neighbors, 1, 1000, whole=True)
         check_number("alpha", self.alpha, 0)
-        rows = sample_rows(y, self.max_samples, self.random_state, "Nonparametric extraction finds neighbours for")
+        rows = sample_rows(y, self.max_samples, self._seed, "Nonparametric extraction finds neighbours for")
         return nonparametric_axes(space, y, self.shrinkage, self.n_neighbors, self.alpha, rows, self.n_jobs)

@@ -8,12 +8,13 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.errors import InputError, warn
 from featwise.methods.base import check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.extract.base import Extractor, sample_rows
 from featwise.methods.extract.eigen import MAX_ORDER, check_cells, eigenpairs, signs
-from featwise.model.operation import Operation
-from featwise.model.operations.kernel_map import KernelMap, rbf
-from featwise.model.operations.structure import Chain
+from featwise.operations.base import Operation
+from featwise.operations.kernel_map import KernelMap, rbf
+from featwise.operations.structure import Chain
 from featwise.table import Labelled
 
 _MOST_OUTPUT_CELLS = 100_000_000
@@ -54,11 +55,17 @@ class KernelPCAExtractor(Extractor):
     max_samples: int | None = 2_000
     random_state: Any = 0
 
+    sets_scale = True
+
+    def cost(self, size: Size) -> float:
+        sample = min(size.rows, 2000)
+        return 1e-3 + size.rows * sample * (3e-8 + 5e-11 * size.width) + 2e-10 * sample**3
+
     def _learn(self, data: Labelled) -> Operation:
         if self.gamma is not None:
             check_number("gamma", self.gamma, 1e-12, 1e12)
         encoding = learn_encoding(data.table)
-        rows = sample_rows(np.zeros(len(data), np.intp), self.max_samples, self.random_state, "Kernel PCA learns from")
+        rows = sample_rows(np.zeros(len(data), np.intp), self.max_samples, self._seed, "Kernel PCA learns from")
         table = data.table if rows is None else data.table.rows(rows)
         if len(table) > MAX_ORDER:
             raise InputError(

@@ -5,7 +5,7 @@ import numpy as np
 from featwise.methods.base import estimator
 from featwise.methods.extract.base import Extractor, Reconstruction
 from featwise.methods.extract.space import principal_space
-from featwise.model.operation import Operation
+from featwise.operations.base import Operation
 from featwise.table import Labelled
 
 
@@ -37,6 +37,8 @@ class PCAExtractor(Reconstruction, Extractor):
     >>> PCAExtractor().fit(X).explained_variance_ratio_.round(2)
     array([0.73, 0.23])
     """
+
+    sets_scale = True
 
     def _learn(self, data: Labelled) -> Operation:
         space = principal_space(data.table, count=self.n_components, n_jobs=self.n_jobs)

@@ -9,10 +9,11 @@ from sklearn.decomposition import FastICA
 from featwise.arrays import Array
 from featwise.errors import warn
 from featwise.methods.base import check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.extract.base import Extractor, Reconstruction, sample_rows
 from featwise.methods.extract.eigen import signs
 from featwise.methods.extract.space import principal_space
-from featwise.model.operation import Operation
+from featwise.operations.base import Operation
 from featwise.table import Labelled
 
 _GAUSSIAN_LOG_COSH = 0.3746
@@ -57,6 +58,11 @@ class ProjectionPursuit(Reconstruction, Extractor):
     max_samples: int | None = 10_000
     random_state: Any = 0
 
+    sets_scale = True
+
+    def cost(self, size: Size) -> float:
+        return super().cost(size) + min(size.rows, size.width, 50) * (3e-3 + 3e-6 * min(size.rows, 10_000))
+
     def _learn(self, data: Labelled) -> Operation:
         check_number("max_dimensions", self.max_dimensions, 1, whole=True)
         most = max(self.max_dimensions, self.n_components or 0)
@@ -82,8 +88,8 @@ class ProjectionPursuit(Reconstruction, Extractor):
         """Return orthonormal directions as columns."""
         if z.shape[1] < 2:
             return np.eye(z.shape[1])
-        rows = sample_rows(np.zeros(len(z), np.intp), self.max_samples, self.random_state, "Projection pursuit uses")
-        search = FastICA(algorithm="deflation", whiten=False, random_state=self.random_state)
+        rows = sample_rows(np.zeros(len(z), np.intp), self.max_samples, self._seed, "Projection pursuit uses")
+        search = FastICA(algorithm="deflation", whiten=False, random_state=self._seed)
         return np.asarray(search.fit(np.asfortranarray(z if rows is None else z[rows])).components_.T)
 
     def _restore(self, features: Array) -> Array:

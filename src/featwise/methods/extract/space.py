@@ -17,7 +17,7 @@ from featwise.methods.extract.eigen import (
     iterates,
     singular_axes,
 )
-from featwise.model.operations.encode import NUMBER, Encode
+from featwise.operations.encode import NUMBER, Encode
 from featwise.table import Table
 
 _BLOCK_CELLS = 2**18

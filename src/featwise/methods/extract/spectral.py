@@ -10,11 +10,12 @@ from featwise.arrays import Array
 from featwise.errors import InputError, listed
 from featwise.kernels.threads import map_blocks
 from featwise.methods.base import check_choice, estimator
+from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.extract.base import Extractor, Reconstruction
-from featwise.model.operation import Operation, mask_of
-from featwise.model.operations.spectrum import FourierSpectrum, Spectrum, WaveletSpectrum
-from featwise.model.operations.structure import Chain, SideBySide, TakeColumns
+from featwise.operations.base import Operation, mask_of
+from featwise.operations.spectrum import FourierSpectrum, Spectrum, WaveletSpectrum
+from featwise.operations.structure import Chain, SideBySide, TakeColumns
 from featwise.table import Labelled, Schema
 
 _BLOCK_CELLS = 2**16
@@ -27,6 +28,9 @@ class SpectralExtractor(Reconstruction, Extractor):
     _: KW_ONLY
     threshold: float = 0.99
     columns: Any = None
+
+    def cost(self, size: Size) -> float:
+        return 1e-3 + 2e-8 * size.cells
 
     def _spectrum(self) -> Spectrum:
         """Return the transform, with no positions chosen yet."""

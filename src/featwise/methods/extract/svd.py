@@ -9,6 +9,7 @@ from sklearn.utils.extmath import randomized_svd
 from featwise.arrays import Array, Matrix
 from featwise.errors import InputError, warn
 from featwise.methods.base import estimator
+from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.extract.base import Extractor, Reconstruction
 from featwise.methods.extract.eigen import (
@@ -20,8 +21,8 @@ from featwise.methods.extract.eigen import (
     iterates,
     singular_axes,
 )
-from featwise.model.operation import Operation
-from featwise.model.operations.encode import NUMBER, Encode
+from featwise.operations.base import Operation
+from featwise.operations.encode import NUMBER, Encode
 from featwise.table import Labelled, Table
 
 _LARGE_ORDER = 2_000
@@ -123,6 +124,10 @@ class SVDExtractor(Reconstruction, Extractor):
     threshold: float = 0.99
 
     prefix: ClassVar[str] = "svd"
+    keeps_sparse = True
+
+    def cost(self, size: Size) -> float:
+        return super().cost(size) + 5e-9 * size.cells
 
     def _learn(self, data: Labelled) -> Operation:
         return self._decompose(data.table, self.n_components)

@@ -12,13 +12,14 @@ from featwise.arrays import Array
 from featwise.errors import InputError, listed, warn
 from featwise.kernels.words import count_words
 from featwise.methods.base import Method, check_choice, check_number, estimator
-from featwise.methods.classify.encoded import MAX_LEVELS
+from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.extract.svd import SVDExtractor
-from featwise.methods.training import learn_steps
-from featwise.model.operation import Operation, mask_of
-from featwise.model.operations.structure import Chain, SideBySide, TakeColumns
-from featwise.model.operations.terms import TermWeights, texts_of
+from featwise.methods.learn.encoded import MAX_LEVELS
+from featwise.methods.training import fit_copy
+from featwise.operations.base import Operation, mask_of
+from featwise.operations.structure import Chain, SideBySide, TakeColumns
+from featwise.operations.terms import TermWeights, texts_of
 from featwise.table import Labelled, Schema, Table
 
 _LSI_AXES = 100
@@ -66,6 +67,14 @@ class Terms(Method):
     max_terms: int | None = 20_000
 
     target: ClassVar[Literal["none", "classes", "any"]] = "none"
+    keeps_sparse = True
+    decodes_columns = True
+
+    def cost(self, size: Size) -> float:
+        return 5e-3 + 2e-5 * size.rows
+
+    def size_after(self, size: Size) -> Size:
+        return size.extracted(None)
 
     def _learn(self, data: Labelled) -> Operation:
         if not len(self._text_columns(data.table.schema)):
@@ -160,7 +169,7 @@ class TextBranch(Terms):
     def _learn_method(self, terms: Labelled) -> tuple[Operation, bool]:
         if not all(isinstance(step, Method) for step in self._steps()):
             raise InputError(f"method must be a featwise method, such as LSI(50), or a pipeline, not {self.method!r}.")
-        steps, result = learn_steps(self.method, terms)
+        steps, result = fit_copy(self.method, terms)
         if len(result) != len(terms):
             raise InputError("A step on the terms cannot drop or merge rows. Put it after the text branch.")
         return steps, result.table.is_sparse
@@ -196,6 +205,9 @@ class LSI(SVDExtractor):
     threshold: float = 1.0
 
     prefix = "lsi"
+
+    def cost(self, size: Size) -> float:
+        return 5e-3 + 2e-4 * size.rows
 
     def _learn(self, data: Labelled) -> Operation:
         if data.table.schema.text:

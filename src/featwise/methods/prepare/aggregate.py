@@ -9,13 +9,14 @@ import pandas as pd
 from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.methods.base import check_choice, estimator
+from featwise.methods.cost import Size
 from featwise.methods.prepare.columns import date_mask
 from featwise.methods.prepare.merging import STATISTICS, RowMerger, first_rows, summarise
-from featwise.model.operation import Operation
-from featwise.model.operations.calendar import PERIODS, PeriodStart
-from featwise.model.operations.cells import Replace
-from featwise.model.operations.groups import GroupOfOne
-from featwise.model.operations.structure import Chain, TakeColumns
+from featwise.operations.base import Operation
+from featwise.operations.calendar import PERIODS, PeriodStart
+from featwise.operations.cells import Replace
+from featwise.operations.groups import GroupOfOne
+from featwise.operations.structure import Chain, TakeColumns
 from featwise.table import Labelled, Schema, Table
 from featwise.table.frames import like
 from featwise.table.schema import distinct
@@ -55,6 +56,9 @@ class Aggregator(RowMerger):
     size: str | None = None
 
     target = "none"
+
+    def cost(self, size: Size) -> float:
+        return 3e-3 + 2e-7 * size.rows + 3e-8 * size.cells
 
     def merge(self, X: Any) -> Any:
         """Fit, and return the merged rows of ``X`` in the order of their keys."""

@@ -9,12 +9,13 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from featwise.arrays import Array
-from featwise.methods.base import check_number, estimator
+from featwise.methods.base import Seed, check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.prepare.columns import MAX_LEVELS
 from featwise.methods.prepare.merging import RowMerger, summarise
-from featwise.model.operation import Operation
-from featwise.model.operations.structure import Chain
+from featwise.operations.base import Operation
+from featwise.operations.structure import Chain
 from featwise.table import Labelled, Table, as_table, labelled
 
 
@@ -44,7 +45,10 @@ class ClusterCentres(RowMerger):
 
     n_clusters: int = 20
     _: KW_ONLY
-    random_state: int | None = 0
+    random_state: Seed = 0
+
+    def cost(self, size: Size) -> float:
+        return 5e-3 * size.classes + 5e-7 * size.cells
 
     def read(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Labelled:
         if y is None:
@@ -60,11 +64,7 @@ class ClusterCentres(RowMerger):
             rows = np.flatnonzero(classes == label)
             weights = None if data.weights is None or not data.weights[rows].any() else data.weights[rows]
             few = len(rows) <= self.n_clusters
-            found = (
-                np.arange(len(rows))
-                if few
-                else kmeans(numbers[rows], self.n_clusters, self.random_state, weights).labels_
-            )
+            found = np.arange(len(rows)) if few else kmeans(numbers[rows], self.n_clusters, self._seed, weights).labels_
             clusters[rows] = label * self.n_clusters + found
         self.clusters_ = np.unique(clusters, return_inverse=True)[1]
         return Chain(())

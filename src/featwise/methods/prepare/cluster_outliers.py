@@ -6,10 +6,11 @@ from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.kernels.neighbours import nearest
 from featwise.methods.base import check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.prepare.centres import kmeans
 from featwise.methods.prepare.row_outliers import RowOutlierStep, far_limit
-from featwise.model.operation import Operation
-from featwise.model.operations.outliers import FarFrom, InStrayCluster, kth_distance
+from featwise.operations.base import Operation
+from featwise.operations.outliers import FarFrom, InStrayCluster, kth_distance
 
 
 @estimator
@@ -73,10 +74,13 @@ class KMeansOutliers(RowOutlierStep):
     n_clusters: int = 8
     share: float = 0.02
 
+    def cost(self, size: Size) -> float:
+        return 5e-3 + 2e-8 * size.cells + 3e-7 * min(size.rows, 2e4) * size.width
+
     def _judge(self, rows: Array) -> tuple[Operation, Array]:
         check_number("n_clusters", self.n_clusters, 1, 1000, whole=True)
         check_number("share", self.share, 0, 0.5)
-        centres = kmeans(rows, self.n_clusters, self.random_state).cluster_centers_
+        centres = kmeans(rows, self.n_clusters, self._seed).cluster_centers_
         cluster, squared = (part[:, 0] for part in nearest(rows, centres, 1))
         sizes = np.bincount(cluster, minlength=len(centres))
         large = sizes >= min(self.share * len(rows), sizes.max())

@@ -11,10 +11,11 @@ from featwise.arrays import Array
 from featwise.cells.spelling import spell
 from featwise.errors import InputError
 from featwise.methods.base import estimator
+from featwise.methods.cost import Size
 from featwise.methods.prepare.columns import ColumnStep, date_mask, text_mask
-from featwise.model.operation import Operation
-from featwise.model.operations.recode import EachColumn, LabelsToNumbers, Relabel, SwapNumbers, normal_form
-from featwise.model.operations.structure import Chain
+from featwise.operations.base import Operation
+from featwise.operations.recode import EachColumn, LabelsToNumbers, Relabel, SwapNumbers, normal_form
+from featwise.operations.structure import Chain
 from featwise.table import Labelled, Schema
 
 _NUMERAL = re.compile(r"[-+]?(?!0[0-9])([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
@@ -52,6 +53,9 @@ class CodeCleaner(ColumnStep):
     synonyms: Any = None
     missing: Any = None
     fold_case: bool = True
+
+    def cost(self, size: Size) -> float:
+        return 1e-4 * size.width + super().cost(size)
 
     def _learn(self, data: Labelled) -> Operation:
         schema, values = data.table.schema, data.table.dense()

@@ -6,10 +6,11 @@ from scipy.special import stdtrit
 from featwise.arrays import Array
 from featwise.kernels.columnwise import column_summary
 from featwise.methods.base import check_choice, check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.prepare.order import SortedColumns
 from featwise.methods.prepare.outliers import OutlierStep, fences
-from featwise.model.operation import Operation
-from featwise.model.operations.outliers import OutOfBounds
+from featwise.operations.base import Operation
+from featwise.operations.outliers import OutOfBounds
 from featwise.table import Table
 
 
@@ -35,6 +36,9 @@ class ColumnOutliers(OutlierStep):
 
     rule: str = "z"
     threshold: float | None = None
+
+    def cost(self, size: Size) -> float:
+        return size.sorting_cost
 
     def _test(self, table: Table) -> tuple[Operation, None]:
         check_choice("rule", self.rule, _RULES)

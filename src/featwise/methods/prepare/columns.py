@@ -8,7 +8,7 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.errors import InputError, listed
 from featwise.methods.base import Method, estimator
-from featwise.model.operation import mask_of
+from featwise.operations.base import mask_of
 from featwise.table import Labelled, Schema, Table
 from featwise.table.frames import like
 
@@ -56,6 +56,8 @@ class LevelMaker(Method):
 @estimator
 class RowFilter(ColumnStep):
     """A step that may leave out training rows. New rows are never left out."""
+
+    changes_rows = True
 
     def kept_rows(self, table: Table) -> Array:
         """Return the mask of the rows that the next step learns from, given those that this one learned from."""

@@ -6,10 +6,11 @@ from sklearn.preprocessing import KBinsDiscretizer
 from featwise.arrays import Array
 from featwise.kernels.columnwise import column_summary
 from featwise.methods.base import check_choice, check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.prepare.columns import ColumnStep, LevelMaker, values_of
 from featwise.methods.prepare.order import SortedColumns, midway
-from featwise.model.operation import Operation
-from featwise.model.operations.bins import Bins
+from featwise.operations.base import Operation
+from featwise.operations.bins import Bins
 from featwise.table import Labelled
 
 MAX_BINS = 1000
@@ -45,6 +46,9 @@ class BinDiscretizer(ColumnStep, LevelMaker):
 
     n_bins: int = 5
     strategy: str = "depth"
+
+    def cost(self, size: Size) -> float:
+        return 3e-5 * size.width + size.sorting_cost
 
     def _learn(self, data: Labelled) -> Operation:
         check_number("n_bins", self.n_bins, 2, MAX_BINS, whole=True)

@@ -11,8 +11,8 @@ from featwise.cells.spelling import spell
 from featwise.errors import InputError
 from featwise.methods.base import check_number, estimator
 from featwise.methods.prepare.columns import ColumnStep, LevelMaker, check_numeric
-from featwise.model.operation import Operation
-from featwise.model.operations.recode import EachColumn, Ranges, Relabel, normal_form
+from featwise.operations.base import Operation
+from featwise.operations.recode import EachColumn, Ranges, Relabel, normal_form
 from featwise.table import Labelled
 
 OTHER = "other"

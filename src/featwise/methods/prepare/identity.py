@@ -3,8 +3,8 @@
 from typing import ClassVar, Literal
 
 from featwise.methods.base import Method, estimator
-from featwise.model.operation import Operation
-from featwise.model.operations.structure import Chain
+from featwise.operations.base import Operation
+from featwise.operations.structure import Chain
 from featwise.table import Labelled
 
 

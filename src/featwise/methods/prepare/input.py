@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from featwise.methods.base import Method, estimator
-from featwise.model.operation import Operation
-from featwise.model.operations.structure import TakeColumns
+from featwise.operations.base import Operation
+from featwise.operations.structure import TakeColumns
 from featwise.table import Labelled, conform
 from featwise.table.frames import like, to_pandas
 

@@ -6,11 +6,12 @@ import numpy as np
 
 from featwise.arrays import Array, Matrix
 from featwise.methods.base import TakesWeights, check_choice, estimator
+from featwise.methods.cost import Size
 from featwise.methods.prepare.columns import LevelMaker
 from featwise.methods.score.blocks import map_columns
 from featwise.methods.score.cells import Cells
 from featwise.methods.score.target import table_and_target
-from featwise.model.operations.bins import Bins
+from featwise.operations.bins import Bins
 from featwise.table import Labelled, Table
 
 
@@ -58,6 +59,9 @@ class MDLDiscretizer(TakesWeights, LevelMaker):
     penalty: str = "rows"
     _: KW_ONLY
     n_jobs: int | None = None
+
+    def cost(self, size: Size) -> float:
+        return 1e-3 + 5e-8 * size.cells
 
     def _learn(self, data: Labelled) -> Bins:
         check_choice("penalty", self.penalty, ("rows", "candidates"))

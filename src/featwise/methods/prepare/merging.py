@@ -16,6 +16,8 @@ STATISTICS = ("mean", "sum", "min", "max", "median", "count", "first", "last", "
 class RowMerger(Method):
     """A step that merges groups of training rows, each into a row with their most frequent class or mean target."""
 
+    changes_rows = True
+
     def _merge(self, data: Labelled) -> tuple[Array, Table, Array | None]:
         """Return each row's group, numbered from 0, and the groups' rows and weights."""
         raise NotImplementedError

@@ -6,11 +6,12 @@ from featwise.arrays import Array
 from featwise.errors import listed, warn
 from featwise.kernels.columnwise import column_summary
 from featwise.methods.base import check_choice, estimator
+from featwise.methods.cost import Size
 from featwise.methods.prepare.columns import ColumnStep, RowFilter, date_mask, text_mask, values_of
 from featwise.methods.prepare.order import SortedColumns
-from featwise.model.operation import Operation
-from featwise.model.operations.fill import Fill
-from featwise.model.operations.structure import Chain
+from featwise.operations.base import Operation
+from featwise.operations.fill import Fill
+from featwise.operations.structure import Chain
 from featwise.table import Labelled, Table
 
 
@@ -106,6 +107,11 @@ class ClassImputer(Imputer):
     """
 
     target = "classes"
+
+    changes_rows = True
+
+    def cost(self, size: Size) -> float:
+        return 2e-4 * size.classes + 3 * super().cost(size)
 
     def _learn(self, data: Labelled) -> Fill:
         overall = super()._learn(data)

@@ -8,8 +8,8 @@ from featwise.errors import InputError
 from featwise.kernels.columnwise import column_summary
 from featwise.methods.base import check_number, estimator
 from featwise.methods.prepare.columns import ColumnStep, values_of
-from featwise.model.operation import Operation
-from featwise.model.operations.cells import Rescale
+from featwise.operations.base import Operation
+from featwise.operations.cells import Rescale
 from featwise.table import Labelled
 
 

@@ -8,9 +8,9 @@ from featwise.arrays import Array
 from featwise.methods.base import check_choice, estimator
 from featwise.methods.prepare.columns import RowFilter
 from featwise.methods.prepare.order import SortedColumns
-from featwise.model.operation import Operation
-from featwise.model.operations.outliers import MarkOutliers, OutOfBounds
-from featwise.model.operations.structure import Chain
+from featwise.operations.base import Operation
+from featwise.operations.outliers import MarkOutliers, OutOfBounds
+from featwise.operations.structure import Chain
 from featwise.table import Labelled, Table
 
 

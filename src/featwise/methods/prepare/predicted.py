@@ -8,16 +8,17 @@ from sklearn.exceptions import ConvergenceWarning
 
 from featwise.arrays import Array
 from featwise.errors import InputError
-from featwise.methods.base import check_choice, check_number, estimator
-from featwise.methods.classify.bayes import NaiveBayes
-from featwise.methods.classify.trees import Tree
+from featwise.methods.base import Seed, check_choice, check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
+from featwise.methods.learn.bayes import NaiveBayes
+from featwise.methods.learn.trees import Tree
 from featwise.methods.prepare.columns import MAX_LEVELS, ColumnStep, date_mask, sample_rows, text_mask
 from featwise.methods.prepare.missing import Imputer
-from featwise.model.operation import Operation
-from featwise.model.operations.encode import NUMBER, Encode
-from featwise.model.operations.fill import ChainedRegressions, FillPredicted
-from featwise.model.operations.structure import Chain, TakeColumns
+from featwise.operations.base import Operation
+from featwise.operations.encode import NUMBER, Encode
+from featwise.operations.fill import ChainedRegressions, FillPredicted
+from featwise.operations.structure import Chain, TakeColumns
 from featwise.table import Labelled, Table
 
 MAX_ROWS = 10_000
@@ -51,13 +52,16 @@ class ModelImputer(ColumnStep):
     classifier: str = "tree"
     max_iter: int = 10
     _: KW_ONLY
-    random_state: int | None = 0
+    random_state: Seed = 0
+
+    def cost(self, size: Size) -> float:
+        return 5 * size.width * (3e-3 + min(size.rows, 1e4) * size.width * (1e-7 + 5e-10 * min(size.rows, size.width)))
 
     def _learn(self, data: Labelled) -> Operation:
         check_choice("classifier", self.classifier, ("tree", "bayes"))
         check_number("max_iter", self.max_iter, 1, 1000, whole=True)
         fallback = Imputer(columns=self.columns).learn(data)
-        table = data.table.rows(sample_rows(len(data), MAX_ROWS, self.random_state))
+        table = data.table.rows(sample_rows(len(data), MAX_ROWS, self._seed))
         schema, steps = table.schema, []
         inputs = np.flatnonzero(~text_mask(schema))
         self.n_iter_ = 1
@@ -109,7 +113,7 @@ class ModelImputer(ColumnStep):
         known = ~np.isnan(codes)
         levels = np.arange(table.schema.levels[column])
         rows = Labelled(others.apply(table).rows(known), codes[known].astype(np.intp), levels)
-        model = Tree(min_leaf=3, random_state=self.random_state) if self.classifier == "tree" else NaiveBayes()
+        model = Tree(min_leaf=3, random_state=self._seed) if self.classifier == "tree" else NaiveBayes()
         return FillPredicted(np.array([column]), Chain((others, model.learn(rows).export())))
 
 

@@ -5,11 +5,12 @@ from dataclasses import KW_ONLY
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from featwise.methods.base import check_number, estimator
+from featwise.methods.base import Seed, check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.prepare.columns import ColumnStep, sample_rows, values_of
 from featwise.methods.prepare.order import SortedColumns
-from featwise.model.operation import Operation
-from featwise.model.operations.cells import Piecewise
+from featwise.operations.base import Operation
+from featwise.operations.cells import Piecewise
 from featwise.table import Labelled
 
 MAX_ROWS = 10_000
@@ -38,12 +39,15 @@ class QuantileNormaliser(ColumnStep):
 
     n_knots: int = 64
     _: KW_ONLY
-    random_state: int | None = 0
+    random_state: Seed = 0
+
+    def cost(self, size: Size) -> float:
+        return size.sorting_cost
 
     def _learn(self, data: Labelled) -> Operation:
         check_number("n_knots", self.n_knots, 2, 1000, whole=True)
         columns = self._numeric(data.table.schema)
-        values = values_of(data, columns)[sample_rows(len(data), MAX_ROWS, self.random_state)]
+        values = values_of(data, columns)[sample_rows(len(data), MAX_ROWS, self._seed)]
         order = SortedColumns.of(values)
         known = np.maximum(order.known, 1)
         if len(values) <= self.n_knots:

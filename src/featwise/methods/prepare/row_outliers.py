@@ -11,14 +11,15 @@ from sklearn.neighbors import LocalOutlierFactor
 
 from featwise.arrays import Array, Matrix
 from featwise.errors import InputError, warn
-from featwise.methods.base import check_number, estimator
+from featwise.methods.base import Seed, check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.prepare.columns import sample_rows
 from featwise.methods.prepare.outliers import OutlierStep, fences, finds_nothing
-from featwise.model.operation import Operation
-from featwise.model.operations.affine import Affine
-from featwise.model.operations.outliers import VERDICT, FarFrom, kth_distance
-from featwise.model.operations.structure import Chain
+from featwise.operations.affine import Affine
+from featwise.operations.base import Operation
+from featwise.operations.outliers import VERDICT, FarFrom, kth_distance
+from featwise.operations.structure import Chain
 from featwise.table import Schema, Table
 
 _MAX_ELLIPSOID_COLUMNS = 200
@@ -34,7 +35,10 @@ class RowOutlierStep(OutlierStep):
 
     _: KW_ONLY
     max_rows: int = 20_000
-    random_state: int | None = 0
+    random_state: Seed = 0
+
+    def cost(self, size: Size) -> float:
+        return 2e-3 + 2e-8 * size.cells + 3e-11 * size.rows * min(size.rows, 2e4) * (size.width + 40)
 
     def _judge(self, rows: Array) -> tuple[Operation, Array | None]:
         """Return the test, and the mask of the outliers among ``rows`` if that is at hand."""
@@ -45,7 +49,7 @@ class RowOutlierStep(OutlierStep):
         if len(table) < 3 or not table.schema.width:
             return finds_nothing(table)
         encoding = learn_encoding(table)
-        sample = sample_rows(len(table), self.max_rows, self.random_state)
+        sample = sample_rows(len(table), self.max_rows, self._seed)
         rows = encoding.compute(table.rows(sample))
         if not np.ptp(rows, axis=0).any():
             return finds_nothing(table)
@@ -82,6 +86,9 @@ class EllipsoidOutliers(RowOutlierStep):
 
     level: float = 0.001
 
+    def cost(self, size: Size) -> float:
+        return 0.05 + min(size.rows, 2e4) * (4e-4 + 1e-6 * size.width**2)
+
     def _judge(self, rows: Array) -> tuple[Operation, None]:
         check_number("level", self.level, 1e-12, 0.5)
         n, width = rows.shape
@@ -93,7 +100,7 @@ class EllipsoidOutliers(RowOutlierStep):
         sphere = _whitening(np.atleast_2d(np.cov(rows.T)))  # Without the directions of collinear columns.
         try:
             with warnings.catch_warnings(action="ignore"):
-                fit = MinCovDet(random_state=self.random_state).fit(rows @ sphere)
+                fit = MinCovDet(random_state=self._seed).fit(rows @ sphere)
             weights = _whitening(fit.covariance_)
             if not weights.size:
                 raise ValueError("no spread")
@@ -165,6 +172,11 @@ class LocalOutliers(RowOutlierStep):
 
     n_neighbors: int = 20
     threshold: float = 1.5
+
+    savable = False
+
+    def cost(self, size: Size) -> float:
+        return 4 * super().cost(size)
 
     def _judge(self, rows: Array) -> tuple[Operation, Array]:
         check_number("n_neighbors", self.n_neighbors, 1, 1000, whole=True)

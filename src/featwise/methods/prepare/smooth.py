@@ -11,14 +11,15 @@ from featwise.arrays import Array, Matrix
 from featwise.errors import InputError
 from featwise.kernels.sorted_rows import segment_means
 from featwise.methods.base import check_choice, check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.prepare.columns import MAX_LEVELS, ColumnStep, text_mask, values_of
 from featwise.methods.prepare.discretise import MAX_BINS
 from featwise.methods.prepare.order import SortedColumns, midway
-from featwise.model.operation import Operation
-from featwise.model.operations.affine import Affine
-from featwise.model.operations.cells import Piecewise, Replace
-from featwise.model.operations.structure import Chain, SideBySide, TakeColumns
+from featwise.operations.affine import Affine
+from featwise.operations.base import Operation
+from featwise.operations.cells import Piecewise, Replace
+from featwise.operations.structure import Chain, SideBySide, TakeColumns
 from featwise.table import Labelled, Schema, Table
 
 _MAX_WORK = 2e11
@@ -49,6 +50,9 @@ class BinSmoother(ColumnStep):
 
     n_bins: int = 10
     by: str = "means"
+
+    def cost(self, size: Size) -> float:
+        return size.sorting_cost
 
     def _learn(self, data: Labelled) -> Operation:
         check_number("n_bins", self.n_bins, 1, MAX_BINS, whole=True)
@@ -96,6 +100,13 @@ class RegressionSmoother(ColumnStep):
 
     predictors: Any = None
     estimator: Any = None
+
+    def cost(self, size: Size) -> float:
+        return size.width * (1e-3 + size.cells * (3e-8 + 5e-10 * size.width))
+
+    def may_hang(self, size: Size) -> bool:
+        # With many columns, or chosen ones, its own limit applies.
+        return self.columns is None and self.predictors is None and size.columns <= 300
 
     def _learn(self, data: Labelled) -> Operation:
         if self.estimator is not None and not (hasattr(self.estimator, "get_params") and is_regressor(self.estimator)):

@@ -14,7 +14,7 @@ from featwise.methods.score.counts import ratio
 from featwise.methods.score.explained import Explained
 from featwise.methods.score.moments import CoMoments
 from featwise.methods.score.target import Target
-from featwise.methods.score.univariate import Scored
+from featwise.methods.score.univariate import Scored, Univariate
 from featwise.methods.score.variance import Sums, VarianceRanker
 
 
@@ -114,6 +114,7 @@ class Spearman(Pearson):
 
     merges: ClassVar[bool] = False
     _block_cells: ClassVar[int] = SORTED_CELLS
+    cost = Univariate.cost
 
     def _response(self, y: Array, weights: Array) -> Array:
         return np.asarray(ranked(y[:, None], weights)[:, 0])

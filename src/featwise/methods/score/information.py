@@ -16,7 +16,7 @@ from featwise.methods.score.merging import Summariser
 from featwise.methods.score.significance import Test
 from featwise.methods.score.target import Target
 from featwise.methods.score.univariate import Scored, Univariate
-from featwise.model.operations.bins import Bins
+from featwise.operations.bins import Bins
 from featwise.table import Labelled, Table
 
 

@@ -10,12 +10,12 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.errors import warn
 from featwise.methods.score.target import Target
+from featwise.partitions.parts import PartitionedTable
+from featwise.partitions.sampling import describe
 from featwise.table import Labelled, Table
-from featwise.table.parts import Parted
-from featwise.table.sampling import describe
 
 Summariser = Callable[[Table, Target], Any]
-"""Gives the sums of some rows, in a form that ``table.parts.added`` takes."""
+"""Gives the sums of some rows, in a form that ``partitions.parts.added`` takes."""
 
 
 class Merging(Protocol):
@@ -36,19 +36,19 @@ class Summed(Labelled):
     n_rows: int
 
 
-def sum_parts(rankers: Sequence[Merging], parted: Parted, names: Sequence[str]) -> list[Summed]:
+def sum_parts(rankers: Sequence[Merging], partitioned: PartitionedTable, names: Sequence[str]) -> list[Summed]:
     """Return what each ranker is to learn from. One pass over the rows serves them all."""
-    parted = parted.with_all_levels()
-    sample, nominal = parted.sample, parted.sample.table.schema.nominal
+    partitioned = partitioned.with_all_levels()
+    sample, nominal = partitioned.sample, partitioned.sample.table.schema.nominal
     kinds = [np.flatnonzero(mask) for mask in (~nominal, nominal) if mask.any()]
     plans = []
     for ranker, name in zip(rankers, names, strict=True):
         table, target = ranker.table_and_target(sample)
         plans.append([ranker.summariser(_part(table, columns), target) for columns in kinds])
         if ranker.cuts_numbers(sample):
-            warn(f"{name} counts every row, but cuts numbers into intervals that come from {describe(parted)}.")
-    totals = parted.total(partial(_sums, rankers, plans, kinds))
-    summed = partial(Summed, sample.table, sample.y, sample.classes, n_rows=parted.rows)
+            warn(f"{name} counts every row, but cuts numbers into intervals that come from {describe(partitioned)}.")
+    totals = partitioned.total(partial(_sums, rankers, plans, kinds))
+    summed = partial(Summed, sample.table, sample.y, sample.classes, n_rows=partitioned.rows)
     return [summed(sums=list(zip(kinds, sums, strict=True))) for sums in totals]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.methods.base import estimator
 from featwise.methods.selector import Request, Selector
-from featwise.model.operation import mask_of
+from featwise.operations.base import mask_of
 from featwise.table import Labelled
 
 _MANY_COLUMNS = 5_000

@@ -1,13 +1,14 @@
 """Relief, ReliefF and MultiSURF: scores from the differences between rows and their neighbours."""
 
-from dataclasses import KW_ONLY
+from dataclasses import KW_ONLY, replace
 from typing import Any, Self
 
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.errors import warn
-from featwise.methods.base import check_number, estimator
+from featwise.methods.base import Seed, check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.score.ranker import Ranker
 from featwise.methods.score.relief_scores import Neighbourhoods
 from featwise.table import Labelled
@@ -22,8 +23,14 @@ class NeighbourRanker(Ranker):
 
     _: KW_ONLY
     n_samples: Any = "auto"
-    random_state: int | None = 0
+    random_state: Seed = 0
     n_jobs: int | None = None
+
+    finds_interactions = True
+
+    def cost(self, size: Size) -> float:
+        # Every pair of rows is compared, up to the size at which a sample takes over.
+        return 0.001 + 1e-8 * size.cells * (1 + size.classes / 3) + min(3e-11 * size.rows**2 * (size.width + 30), 13)
 
     def fit(self, X: Any, y: Any = None, *, row_weights: Any = None) -> Self:
         """Score the columns of ``X`` by the classes ``y``.
@@ -58,7 +65,7 @@ class NeighbourRanker(Ranker):
         """Return the scores and the number of rows scored, which is ``count`` if given, or else by ``n_samples``."""
         rows = Neighbourhoods(values, levels, data.y, data.weights, self._neighbour_count(), self.n_jobs)
         count = count or self._sample_size(rows)
-        return rows.scores(count, self.random_state), count
+        return rows.scores(count, self._seed), count
 
     def _sample_size(self, rows: Neighbourhoods) -> int:
         if self.n_samples not in ("auto", "all"):
@@ -160,6 +167,9 @@ class MultiSURF(NeighbourRanker):
     >>> MultiSURF(2).fit(X, X[:, 1] * X[:, 5] > 0).get_feature_names_out().tolist()
     ['x1', 'x5']
     """
+
+    def cost(self, size: Size) -> float:
+        return 2 * super().cost(replace(size, classes=2))
 
     def _neighbour_count(self) -> int | None:
         return None

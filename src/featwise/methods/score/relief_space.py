@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.kernels.lanes import LANES, LINE
 from featwise.kernels.relief_distances import GRID, add_nominal_distances, numeric_distances, pack_planes
 from featwise.kernels.relief_sums import WIDE, add_maxima, add_mismatches, list_pairs
+from featwise.kernels.simd import LANES, LINE
 from featwise.kernels.threads import imap, map_blocks
 
 BLOCK = 4 * LANES

@@ -8,6 +8,7 @@ from featwise.arrays import Array, Matrix
 from featwise.errors import InputError
 from featwise.kernels.logistic import likelihood_ratios
 from featwise.methods.base import estimator
+from featwise.methods.cost import Size
 from featwise.methods.score.blocks import SORTED_CELLS
 from featwise.methods.score.cells import Cells, in_classes, ranked
 from featwise.methods.score.counts import Counts, ratio
@@ -40,6 +41,7 @@ class AUC(VarianceRanker):
 
     _block_cells: ClassVar[int] = SORTED_CELLS
     _useless: ClassVar[float] = 0.5
+    cost = Univariate.cost
 
     def _response(self, y: Array, weights: Array) -> Array:
         return np.asarray(ranked(y[:, None], weights)[:, 0])
@@ -97,6 +99,9 @@ class UnivariateLogistic(Univariate):
     >>> UnivariateLogistic().fit(*load_iris(return_X_y=True)).scores_.round().tolist()
     [148.0, 77.0, 296.0, 296.0]
     """
+
+    def cost(self, size: Size) -> float:
+        return 1e-3 + 1e-7 * size.cells * size.classes * (1 + size.classes / 30)
 
     def _prepare(self, table: Table, target: Target) -> Target:
         c = target.n_classes

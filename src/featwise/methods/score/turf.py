@@ -6,6 +6,7 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.methods.base import check_choice, check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.score.relief import ReliefF
 from featwise.table import Labelled
 
@@ -49,6 +50,9 @@ class TuRF(ReliefF):
     drop: float = 0.25
     min_features: int = 10
     method: str = "relieff"
+
+    def cost(self, size: Size) -> float:
+        return 5 * super().cost(size)
 
     def _neighbour_count(self) -> int | None:
         check_choice("method", self.method, ("relieff", "multisurf"))

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from featwise.arrays import Array, Matrix
 from featwise.errors import InputError
 from featwise.methods.base import TakesWeights, check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.score.blocks import SORTED_CELLS, assemble, map_columns
 from featwise.methods.score.merging import Summariser, Summed, sum_parts
 from featwise.methods.score.ranker import Ranker
@@ -51,6 +52,11 @@ class Univariate(TakesWeights, Ranker):
     _useless: ClassVar[float] = 0.0
     """The score of a constant column."""
 
+    keeps_sparse = True
+
+    def cost(self, size: Size) -> float:
+        return 1e-3 + 5e-8 * size.cells
+
     @property
     def pvalues_(self) -> Array:
         check_is_fitted(self)
@@ -68,8 +74,10 @@ class Univariate(TakesWeights, Ranker):
         """
         if not (self.merges and is_dask(X)):
             return super().fit(X, y, sample_weight)
-        parted = self._read_parts(X, y, sample_weight)
-        return self.learn(parted.sample if parted.in_memory else sum_parts([self], parted, [type(self).__name__])[0])
+        partitioned = self._read_parts(X, y, sample_weight)
+        return self.learn(
+            partitioned.sample if partitioned.in_memory else sum_parts([self], partitioned, [type(self).__name__])[0]
+        )
 
     def summariser(self, sample: Table, target: Target) -> Summariser:
         """Return the function that sums up rows like the sample's, whose columns are all numeric or all nominal."""

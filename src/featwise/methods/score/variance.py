@@ -6,6 +6,7 @@ import numpy as np
 
 from featwise.arrays import Array, Matrix
 from featwise.methods.base import estimator
+from featwise.methods.cost import Size
 from featwise.methods.score.blocks import STREAMED_CELLS
 from featwise.methods.score.counts import Counts, ratio
 from featwise.methods.score.explained import Explained
@@ -14,8 +15,8 @@ from featwise.methods.score.moments import CoMoments, Moments
 from featwise.methods.score.significance import Test
 from featwise.methods.score.target import Target
 from featwise.methods.score.univariate import Scored, Univariate
+from featwise.partitions.parts import added
 from featwise.table import Table
-from featwise.table.parts import added
 
 _COPIED_CELLS = 1 << 23
 _COPIED_ROWS = 1 << 13
@@ -33,6 +34,9 @@ class VarianceRanker(Univariate):
     """
 
     _block_cells: ClassVar[int] = STREAMED_CELLS
+
+    def cost(self, size: Size) -> float:
+        return 5e-4 + 2e-9 * size.cells + 5e-8 * size.width * size.classes
 
     def _scored(self, fit: Explained) -> Scored:
         raise NotImplementedError

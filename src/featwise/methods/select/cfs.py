@@ -13,7 +13,7 @@ from featwise.methods.select.coded import Coded
 from featwise.methods.select.fcbf import add_survivors
 from featwise.methods.select.stepwise import SubsetFilter, best_first, settled
 from featwise.methods.selector import Request
-from featwise.model.operation import mask_of
+from featwise.operations.base import mask_of
 from featwise.table import Labelled
 
 _LEAST_GAIN = 1e-5

@@ -7,7 +7,7 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.methods.select.stepwise import settled
 from featwise.methods.selector import Request
-from featwise.model.operation import mask_of
+from featwise.operations.base import mask_of
 
 
 class Gains(Protocol):

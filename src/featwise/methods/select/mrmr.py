@@ -13,7 +13,7 @@ from featwise.methods.select.correlations import Correlations
 from featwise.methods.select.greedy import greedy
 from featwise.methods.select.stepwise import SubsetFilter, best_first
 from featwise.methods.selector import Request
-from featwise.model.operation import mask_of
+from featwise.operations.base import mask_of
 from featwise.table import Labelled
 
 _FLOOR = 1e-4

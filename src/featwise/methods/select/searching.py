@@ -11,14 +11,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from featwise.arrays import Array
 from featwise.errors import InputError, warn
-from featwise.methods.base import check_choice, check_number, estimator
+from featwise.methods.base import Seed, check_choice, check_number, estimator
 from featwise.methods.select.criteria.base import Criterion, Subset
 from featwise.methods.select.search.checkpoint import Checkpoint
 from featwise.methods.select.search.run import SEARCHES, Settings, default_budget, open_space, run
 from featwise.methods.select.search.space import GAIN, Halt, OutOfEvaluations, Space
 from featwise.methods.select.weighted import WeightedSelector
 from featwise.methods.selector import Request
-from featwise.model.operation import Operation
+from featwise.operations.base import Operation
 from featwise.table import Labelled, Table
 
 _FREE_TO_CHANGE = ("callback", "checkpoint", "max_evaluations", "n_jobs", "incremental", "cv", "keep", "feature_groups")
@@ -64,7 +64,7 @@ class SearchSelector(WeightedSelector):
     population_size: int = 30
     callback: Callable[[Progress], Any] | None = None
     checkpoint: Any = None
-    random_state: int | None = 0
+    random_state: Seed = 0
 
     def _criterion(self, data: Labelled, unit_of: Array, seed: int) -> Criterion:
         raise NotImplementedError
@@ -79,8 +79,8 @@ class SearchSelector(WeightedSelector):
     def _select(self, data: Labelled, request: Request) -> Array:
         self._check()
         data = replace(data, table=Table(data.table.dense(), data.table.schema))
-        rng = np.random.default_rng(self.random_state)
-        seed = int(rng.integers(2**31)) if self.random_state is None else self.random_state
+        rng = np.random.default_rng(self._seed)
+        seed = self._seed
         criterion = self._criterion(data, request.unit_of, seed)
         space = open_space(criterion, request, self.max_evaluations or default_budget(self.search))
         self._unit_of, self.finished_ = request.unit_of, False
@@ -108,7 +108,7 @@ class SearchSelector(WeightedSelector):
         check_choice("search", self.search, SEARCHES)
         check_number("patience", self.patience, 1, whole=True)
         check_number("population_size", self.population_size, 3, 100_000, whole=True)
-        for name, least in (("max_evaluations", 1), ("n_iterations", 1), ("random_state", 0)):
+        for name, least in (("max_evaluations", 1), ("n_iterations", 1)):
             if getattr(self, name) is not None:
                 check_number(name, getattr(self, name), least, whole=True)
         if self.callback is not None and not callable(self.callback):

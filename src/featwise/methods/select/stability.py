@@ -10,12 +10,13 @@ from sklearn.pipeline import Pipeline
 
 from featwise.arrays import Array
 from featwise.errors import InputError
-from featwise.evaluation.splits import stratified_folds
+from featwise.evaluation.task import make_folds
 from featwise.kernels.threads import imap
-from featwise.methods.base import Method, check_number
+from featwise.methods.base import Method, Seed, check_number, seed_of
 from featwise.methods.encoding import learn_encoding
-from featwise.methods.training import learn_steps, weight_argument
-from featwise.model.operation import mask_of
+from featwise.methods.external import weight_argument
+from featwise.methods.training import fit_copy
+from featwise.operations.base import mask_of
 from featwise.table import Labelled, as_table, labelled
 
 
@@ -27,7 +28,7 @@ def selection_frequency(
     *,
     groups: Any = None,
     sample_weight: Any = None,
-    random_state: int = 0,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> pd.Series:
     """Return the share of resamples in which each column of ``X`` is selected, indexed by the columns' names.
@@ -52,7 +53,6 @@ def selection_frequency(
     [0.0, 0.0, 1.0, 1.0]
     """
     check_number("n_resamples", n_resamples, 1, whole=True)
-    check_number("random_state", random_state, 0, whole=True)
     steps = [step for _, step in selector.steps] if isinstance(selector, Pipeline) else [selector]
     if all(isinstance(step, Method) for step in steps):
         data, chosen = steps[0].read(X, y, sample_weight, groups), _used_columns
@@ -62,18 +62,20 @@ def selection_frequency(
         raise InputError(
             f"{type(selector).__name__} is not a selector. Give a featwise method, or one with get_support."
         )
-    masks = imap(lambda rows: chosen(selector, data.rows(rows)), _halves(data, n_resamples, random_state), n_jobs)
+    masks = imap(
+        lambda rows: chosen(selector, data.rows(rows)), _halves(data, n_resamples, seed_of(random_state)), n_jobs
+    )
     return pd.Series(sum(masks) / n_resamples, pd.Index(data.table.schema.names, name="feature"), name="frequency")
 
 
 def _halves(data: Labelled, count: int, seed: int) -> list[Array]:
     strata = data if data.n_classes else replace(data, y=np.zeros(len(data), np.intp))
     seeds = np.random.default_rng(seed).integers(2**32, size=(count + 1) // 2).tolist()
-    return [rows for pair in seeds for _, rows in stratified_folds(strata, 2, pair)][:count]
+    return [rows for pair in seeds for _, rows in make_folds(strata, 2, pair)][:count]
 
 
 def _used_columns(selector: Any, data: Labelled) -> Array:
-    operation, schema = learn_steps(selector, data)[0], data.table.schema
+    operation, schema = fit_copy(selector, data)[0], data.table.schema
     return operation.needs(schema, np.ones(operation.output(schema).width, bool))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.methods.base import TakesWeights, check_choice, estimator
+from featwise.methods.cost import Size
 from featwise.methods.score.cells import check_bins, in_classes
 from featwise.methods.score.counts import MISSING
 from featwise.methods.score.target import table_and_target
@@ -45,6 +46,10 @@ class SubsetFilter(TakesWeights, Selector):
     n_jobs: int | None = None
 
     target: ClassVar[Literal["none", "classes", "any"]] = "any"
+    keeps_sparse = True
+
+    def cost(self, size: Size) -> float:
+        return 3e-3 + size.width * (5e-8 * size.rows + min(size.width, 50) * (3e-7 + 1e-10 * size.rows))
 
     def _choose(self, data: Labelled, request: Request) -> list[int]:
         """Set ``relevance_``, and return units in the order of choice. The kept ones need not be among them."""

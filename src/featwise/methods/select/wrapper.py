@@ -5,12 +5,13 @@ from typing import Any
 
 from featwise.arrays import Array
 from featwise.methods.base import check_choice, check_number, estimator
-from featwise.methods.classify.knn import KNN
+from featwise.methods.cost import Size, steps_of
+from featwise.methods.learn.knn import KNN
 from featwise.methods.select.criteria.base import Criterion, Custom
 from featwise.methods.select.criteria.incremental import Incremental, find_shortcut
 from featwise.methods.select.criteria.scatter import Scatter
 from featwise.methods.select.criteria.scoring import Scoring
-from featwise.methods.select.criteria.split import make_folds, seeded_classifier
+from featwise.methods.select.criteria.split import inner_folds, seeded_classifier
 from featwise.methods.select.criteria.validated import Validated
 from featwise.methods.select.searching import SearchSelector
 from featwise.methods.select.weighted import weighty_rows
@@ -60,10 +61,22 @@ class WrapperSelector(SearchSelector):
     incremental: bool = True
     n_jobs: int | None = None
 
+    cross_validates = True
+
+    def cost(self, size: Size) -> float:
+        # This is the least that it takes, with a classifier that needs no refitting.
+        subsets = min(min(size.width, 8) * size.width, 2.0 ** min(size.width, 60), self.max_evaluations or 1e300)
+        finds_neighbours = self.estimator is None or hasattr(steps_of(self.estimator)[-1], "n_neighbors")
+        return 0.02 + subsets * (2e-5 + 1e-7 * size.rows + 5e-11 * size.rows**2 * finds_neighbours)
+
+    def may_hang(self, size: Size) -> bool:
+        # With either of these the user has planned for a long search.
+        return self.checkpoint is None and self.callback is None
+
     def _criterion(self, data: Labelled, unit_of: Array, seed: int) -> Criterion:
         check_number("penalty", self.penalty, 0, 1e12)
         model = seeded_classifier(KNN() if self.estimator is None else self.estimator, data, seed)
-        folds = make_folds(self.cv, data, seed)
+        folds = inner_folds(self.cv, data, seed)
         scoring = Scoring(self.scoring, data, folds)
         kind = find_shortcut(model) if self.incremental and not scoring.needs_model else None
         self.incremental_ = kind is not None
@@ -98,6 +111,9 @@ class CriterionSelector(SearchSelector):
     criterion: Any = "scatter"
     search: str = field(default="branch_and_bound", kw_only=True)
     penalty: float | None = field(default=None, kw_only=True)
+
+    def cost(self, size: Size) -> float:
+        return 0.003 + 2e-8 * size.cells + 2e-4 * float(1.4 ** min(size.width, 28))
 
     def _criterion(self, data: Labelled, unit_of: Array, seed: int) -> Criterion:
         if self.penalty is not None:

@@ -1,36 +1,39 @@
 """One line of the catalog."""
 
 import importlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal
+from functools import cached_property
+from inspect import signature
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+if TYPE_CHECKING:  # Listing the catalog imports no estimator.
+    from sklearn.base import BaseEstimator
+
+    from featwise.methods.base import TableEstimator
 
 Role = Literal["prepare", "rank", "select", "extract", "construct", "classify"]
-Cost = Callable[[float, float, float], float]
+_NOT_IN_RECIPES = {"n_jobs", "random_state", "categorical_features", "checkpoint", "progress", "callback"}
+"""These belong to a run. In particular, a recipe may come from someone else's rules, so it names no file to write."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
-    """A method as recipes, the command line, the tests and the docs know it.
+    """How recipes and the docs name a method. What is true of the method itself stands in its class.
 
     Attributes
     ----------
     key : its name in a recipe
     path : ``module:Class`` below ``featwise.methods``, imported when first needed
     summary, citation : one line each
-    cost : rough seconds to fit with the defaults on one thread, from the numbers of rows, columns and classes
     aliases : short recipe parameters, such as ``k``, and the estimator parameters that they stand for
-    fixed : estimator parameters that this key sets
     grid : values worth trying, by recipe parameter
     nested : the parameter that takes nested recipes: ``estimator`` takes one that ends in a classifier,
         ``estimators`` several, and ``method`` one without a classifier
     default_nested : the nested recipes when none is given
     example : a recipe that runs on any small table with the columns ``a``, ``b``, ... where the key alone does not
-    sparse : a sparse table is never made dense
-    sets_scale : distances between output rows are meant as they are, so a classifier must not rescale them
-    changes_rows : it drops or merges training rows
-    savable : a model file can hold it
     revision : raised when results change, which retires stored experiments
+    prototype : an estimator from outside featwise, of which each step is a copy; ``path`` then names its adapter
     """
 
     key: str
@@ -38,24 +41,39 @@ class Entry:
     role: Role
     summary: str
     _: KW_ONLY
-    cost: Cost
     citation: str = ""
     aliases: Mapping[str, str] = field(default_factory=dict)
-    fixed: Mapping[str, Any] = field(default_factory=dict)
     grid: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     nested: Literal["estimator", "estimators", "method"] | None = None
     default_nested: tuple[str, ...] = ()
     example: str = ""
-    sparse: bool = False
-    sets_scale: bool = False
-    changes_rows: bool = False
-    savable: bool = True
     revision: int = 1
+    prototype: "BaseEstimator | None" = None
+
+    @cached_property
+    def method(self) -> type["TableEstimator"]:
+        """The class that runs the step, and declares its properties."""
+        module, _, name = self.path.partition(":")
+        found = getattr(importlib.import_module(f"featwise.methods.{module}"), name) if name else type(self.prototype)
+        return cast("type[TableEstimator]", found)
 
     @property
-    def estimator_class(self) -> Any:
-        module, name = self.path.split(":")
-        return getattr(importlib.import_module(f"featwise.methods.{module}"), name)
+    def estimator_class(self) -> type:
+        """The class that the user knows."""
+        return self.method if self.prototype is None else type(self.prototype)
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        """The parameters that a recipe can give, by their names there, with their defaults."""
+        values = {name: found.default for name, found in signature(self.estimator_class).parameters.items()}
+        if self.prototype is not None:
+            unset = {name: value for name, value in values.items() if value is None}
+            values = unset | self.prototype.get_params(deep=False)
+        hidden = {*_NOT_IN_RECIPES, self.nested}
+        return {self.short_name(name): value for name, value in values.items() if name not in hidden}
+
+    def short_name(self, parameter: str) -> str:
+        return next((alias for alias, name in self.aliases.items() if name == parameter), parameter)
 
 
 COUNT = {"k": "n_features_to_select"}

@@ -5,14 +5,8 @@ from typing import Any
 from featwise.recipes.catalog.entry import COUNT, Entry
 
 
-def _cost(n: float, p: float, c: float) -> float:
-    return 3e-3 + p * (5e-8 * n + min(p, 50) * (3e-7 + 1e-10 * n))
-
-
 def _filter(key: str, path: str, summary: str, citation: str, **grid: tuple[Any, ...]) -> Entry:
-    return Entry(
-        key, f"select.{path}", "select", summary, cost=_cost, citation=citation, aliases=COUNT, grid=grid, sparse=True
-    )
+    return Entry(key, f"select.{path}", "select", summary, citation=citation, aliases=COUNT, grid=grid)
 
 
 ENTRIES: list[Entry] = [

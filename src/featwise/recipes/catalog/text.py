@@ -9,9 +9,7 @@ ENTRIES: list[Entry] = [
         "extract.text:Terms",
         "extract",
         "A sparse column for each word of the free-text columns",
-        cost=lambda n, p, c: 5e-3 + 2e-5 * n,
         grid={"weighting": ("tfidf", "binary")},
-        sparse=True,
         revision=2,
     ),
     Entry(
@@ -19,11 +17,9 @@ ENTRIES: list[Entry] = [
         "extract.text:LSI",
         "extract",
         "Latent semantic indexing: the truncated SVD of the terms",
-        cost=lambda n, p, c: 5e-3 + 2e-4 * n,
         citation="Deerwester, Dumais, Furnas, Landauer and Harshman 1990",
         aliases=SIZE,
         grid={"k": (20, 50, 100)},
-        sparse=True,
         revision=2,
     ),
     Entry(
@@ -31,11 +27,9 @@ ENTRIES: list[Entry] = [
         "extract.text:TextBranch",
         "extract",
         "Run steps on the terms of the free-text columns, and join the result to the other columns",
-        cost=lambda n, p, c: 5e-3 + 2e-5 * n,
         grid={"weighting": ("tfidf", "binary")},
         nested="method",
         default_nested=("lsi",),
-        sparse=True,
         revision=2,
     ),
 ]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.model.operation import mask_of
+from featwise.operations.base import mask_of
 from featwise.table import Labelled, Table
 from featwise.table.frames import to_pandas
 

@@ -8,7 +8,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from featwise.arrays import Array
 from featwise.kernels.subset_bayes import subset_densities
-from featwise.methods.classify.bayes import NaiveBayes
+from featwise.methods.learn.bayes import NaiveBayes
 from featwise.methods.select.criteria.shortcut import Shortcut, too_close
 
 

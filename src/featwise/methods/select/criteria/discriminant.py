@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from featwise.arrays import Array
-from featwise.methods.classify.linear import LDA
+from featwise.methods.learn.linear import LDA
 from featwise.methods.select.criteria.base import by_width
 from featwise.methods.select.criteria.moments import Moments
 from featwise.methods.select.criteria.shortcut import Shortcut, too_close

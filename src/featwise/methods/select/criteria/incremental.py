@@ -8,7 +8,8 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.kernels.threads import imap
-from featwise.methods.classify.base import Classifier
+from featwise.methods.external import ExternalClassifier
+from featwise.methods.learn.base import Classifier
 from featwise.methods.select.criteria.base import Batch, Move, Subset
 from featwise.methods.select.criteria.bayes import BayesShortcut
 from featwise.methods.select.criteria.discriminant import DiscriminantShortcut
@@ -16,8 +17,7 @@ from featwise.methods.select.criteria.neighbours import NeighboursShortcut
 from featwise.methods.select.criteria.shortcut import Shortcut
 from featwise.methods.select.criteria.split import Split, predictions
 from featwise.methods.select.criteria.validated import Validated
-from featwise.methods.training import Foreign
-from featwise.model.operation import mask_of
+from featwise.operations.base import mask_of
 
 _BLOCK_CELLS = 4_000_000
 _THREADS_FROM_CELLS = 20_000_000
@@ -25,7 +25,7 @@ _BLOCK_PAIRS = 2_000_000_000
 
 
 def find_shortcut(model: Classifier) -> type[Shortcut] | None:
-    inner = model.estimator if isinstance(model, Foreign) else model
+    inner = model.estimator if isinstance(model, ExternalClassifier) else model
     kinds: tuple[type[Shortcut], ...] = NeighboursShortcut, BayesShortcut, DiscriminantShortcut
     return next((kind for kind in kinds if kind.suits(inner)), None)
 

@@ -10,9 +10,9 @@ from sklearn.neighbors import KDTree, KNeighborsClassifier
 
 from featwise.arrays import Array
 from featwise.kernels.subset_neighbours import subset_neighbours, tally
-from featwise.methods.classify.knn import KNN
+from featwise.methods.learn.knn import KNN
 from featwise.methods.select.criteria.shortcut import Shortcut, too_close
-from featwise.model.operations.neighbour_votes import TIE_BREAK
+from featwise.operations.neighbour_votes import TIE_BREAK
 
 _TREE_FROM_ROWS = 10_000
 """From here on a k-d tree is quicker for one column; each further column doubles the number."""

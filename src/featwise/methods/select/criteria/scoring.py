@@ -1,20 +1,15 @@
 """From predictions on the folds to one score per subset."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import get_scorer, get_scorer_names
+from sklearn.base import BaseEstimator
 
 from featwise.arrays import Array
-from featwise.errors import unknown
-from featwise.evaluation.metrics import METRICS, Metric
+from featwise.evaluation.metrics import ACCURACY, BALANCED_ACCURACY, Metric, Scorer, get_metric
+from featwise.evaluation.scorers import ScorerFormula
 from featwise.evaluation.splits import Fold
 from featwise.table import Labelled
-
-_SAME_AS = {"roc_auc": "auc", "matthews_corrcoef": "mcc", "neg_log_loss": "log_loss"}
-_OF_PROBABILITIES = ("auc", "average_precision", "log_loss")
 
 
 class Scoring:
@@ -24,18 +19,22 @@ class Scoring:
     lopsided there. It is then taken once, over the predictions of all the folds.
     """
 
-    def __init__(self, scoring: Any, data: Labelled, folds: Sequence[Fold]) -> None:
+    def __init__(self, scoring: str | Scorer | None, data: Labelled, folds: Sequence[Fold]) -> None:
         self.classes = data.classes
         self.truths = [data.y[test] for _, test in folds]
         self.weights = [None if data.weights is None else data.weights[test] for _, test in folds]
-        self.metric, self.scorer = _resolve("balanced_accuracy" if scoring is None else scoring, data)
         n_present = np.count_nonzero(data.class_counts)
+        self.metric = BALANCED_ACCURACY if scoring is None or callable(scoring) else get_metric(scoring, data)
+        self.scorer = scoring if callable(scoring) else None
+        if isinstance(self.metric.formula, ScorerFormula):
+            self.scorer = self.metric.formula.scorer
         if n_present < 2:  # A part of a table may hold one class, and then no other metric is defined.
-            self.metric = Metric("accuracy")
-        self.needs_model = self.metric is None and not isinstance(scoring, str)
-        self.needs_probabilities = self.metric is None or self.metric.name in _OF_PROBABILITIES
+            self.metric, self.scorer = ACCURACY, None
+        # A function may look at the fitted classifier itself, and not only at its predictions.
+        self.needs_model = self.scorer is not None and callable(scoring)
+        self.needs_probabilities = self.scorer is not None or self.metric.needs != "labels"
         lacking = any(len(np.unique(truth)) < n_present for truth in self.truths)
-        self.pooled = lacking and self.metric is not None and self.metric.name != "accuracy"
+        self.pooled = lacking and self.scorer is None and self.metric.rests_on != "all"
 
     def of_predictions(self, outputs: Sequence[Array]) -> Array:
         """Score each fold's classes (subsets × rows) or, if those are needed, probabilities (... × classes)."""
@@ -43,37 +42,20 @@ class Scoring:
         if self.pooled:
             weights = None if self.weights[0] is None else np.hstack([np.asarray(part) for part in self.weights])
             parts = [(np.concatenate(self.truths), np.concatenate(outputs, axis=1), weights)]
-        if self.metric is None:
-            replay = _Replay().fit(None, self.classes)
-            values = [[self.of_model(fold, replay, one) for one in output] for fold, output in enumerate(outputs)]
-        elif self.needs_probabilities:
+        if self.needs_probabilities:
             values = [[self.metric.sign * self.metric(y, one, w) for one in output] for y, output, w in parts]
         else:
             return _fold_mean(_of_confusions(self.metric, parts, len(self.classes)))
         return _fold_mean(np.array(values))
 
-    def of_model(self, fold: int, model: Any, X: Any) -> float:
+    def of_model(self, fold: int, model: BaseEstimator, X: object) -> float:
         """Call the scikit-learn scorer on one fold."""
+        assert self.scorer is not None
         extras = {} if self.weights[fold] is None else {"sample_weight": self.weights[fold]}
         return float(self.scorer(model, X, self.classes[self.truths[fold]], **extras))
 
     def output_of(self, probabilities: Array) -> Array:
         return probabilities if self.needs_probabilities else np.asarray(probabilities.argmax(axis=-1))
-
-
-def _resolve(scoring: Any, data: Labelled) -> tuple[Metric | None, Any]:
-    if isinstance(scoring, Metric):
-        return scoring, None
-    if callable(scoring):
-        return None, scoring
-    name = str(scoring)
-    if _SAME_AS.get(name, name) in METRICS:
-        # Of two numbers the larger is the positive class, as in scikit-learn. Words have no such order.
-        named = data.n_classes == 2 and data.classes.dtype.kind not in "biuf"
-        return Metric(_SAME_AS.get(name, name), data.position_of(None) if named else None), None
-    if name not in get_scorer_names():
-        raise unknown("scoring", scoring, [*METRICS, *get_scorer_names()])
-    return None, get_scorer(name)
 
 
 def _of_confusions(metric: Metric, parts: Sequence[tuple[Array, Array, Array | None]], n_classes: int) -> Array:
@@ -93,17 +75,3 @@ def _of_confusions(metric: Metric, parts: Sequence[tuple[Array, Array, Array | N
 def _fold_mean(values: Array) -> Array:
     """Average folds × subsets in the order of addition that ``cross_val_score(...).mean()`` has."""
     return np.asarray(np.ascontiguousarray(values.T).mean(axis=1))
-
-
-class _Replay(ClassifierMixin, BaseEstimator):
-    """Lets a scikit-learn scorer judge probabilities that are already known: they are passed as ``X``."""
-
-    def fit(self, X: Any, y: Array) -> "_Replay":
-        self.classes_ = y
-        return self
-
-    def predict_proba(self, X: Array) -> Array:
-        return X
-
-    def predict(self, X: Array) -> Array:
-        return np.asarray(self.classes_[X.argmax(axis=1)])

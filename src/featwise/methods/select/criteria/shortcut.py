@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.methods.external import ExternalClassifier
 from featwise.methods.select.criteria.split import Split
-from featwise.methods.training import Foreign
 
 
 class Shortcut:
@@ -27,7 +27,7 @@ class Shortcut:
     """Whether ``scores`` gives logarithms."""
 
     def __init__(self, split: Split) -> None:
-        self.own = not isinstance(split.model, Foreign)
+        self.own = not isinstance(split.model, ExternalClassifier)
         self.classes, self.y = np.unique(split.train.y, return_inverse=True)
         self.weights = split.train.weights
         if self.own:

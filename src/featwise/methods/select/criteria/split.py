@@ -8,18 +8,17 @@ from typing import Any
 import numpy as np
 from sklearn import config_context
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
 
 from featwise.arrays import Array
 from featwise.errors import InputError, warn
-from featwise.evaluation.splits import Fold, folds_from, stratified_folds
+from featwise.evaluation.splits import Fold, folds_from
+from featwise.evaluation.task import make_folds
 from featwise.methods.base import check_number, estimator
-from featwise.methods.classify.base import Classifier
-from featwise.methods.encoding import learn_encoding
+from featwise.methods.external import ExternalClassifier, encoding_for, seeded, weight_argument
+from featwise.methods.learn.base import Classifier
 from featwise.methods.select.criteria.base import for_user
 from featwise.methods.select.criteria.scoring import Scoring
-from featwise.methods.training import Foreign, as_classifier, weight_argument
+from featwise.methods.training import as_classifier
 from featwise.table import Labelled, Schema, Table
 
 
@@ -28,15 +27,13 @@ def seeded_classifier(model: Any, data: Labelled, seed: int) -> Classifier:
 
     Otherwise subsets would be compared by luck, and a search could not be repeated or resumed.
     """
-    classifier: Classifier = clone(as_classifier(model))
-    open_states = [name for name, value in classifier.get_params().items() if value is None]
-    classifier.set_params(**{name: seed for name in open_states if name.split("__")[-1] == "random_state"})
+    classifier: Classifier = seeded(as_classifier(model), seed)
     if data.weights is not None and not _takes_weights(classifier):
         warn(f"{type(model).__name__} cannot learn from sample weights, so they count only in the scores.")
     return classifier
 
 
-def make_folds(cv: Any, data: Labelled, seed: int) -> list[Fold]:
+def inner_folds(cv: Any, data: Labelled, seed: int) -> list[Fold]:
     """Return the folds for a number, a splitter or pairs of rows. Rows of no weight are left out."""
     if not isinstance(cv, str) and (hasattr(cv, "split") or isinstance(cv, Iterable)):
         try:
@@ -45,7 +42,7 @@ def make_folds(cv: Any, data: Labelled, seed: int) -> list[Fold]:
             raise InputError(f"cv cannot split these rows into training and test parts: {error}") from error
     else:
         check_number("cv, unless it is a splitter or a list of training and test rows,", cv, 2, whole=True)
-        folds = stratified_folds(data, int(cv), seed)
+        folds = make_folds(data, int(cv), seed)
     if data.weights is not None:
         folds = [(train[data.weights[train] > 0], test[data.weights[test] > 0]) for train, test in folds]
     folds = [(train, test) for train, test in folds if len(train) and len(test)]
@@ -63,12 +60,11 @@ class Split:
     def __init__(self, model: Classifier, data: Labelled, fold: Fold, unit_of: Array) -> None:
         self.model, self.owners, self._checked = model, unit_of, False
         self.train, self.test = data.rows(fold[0]), data.table.rows(fold[1])
-        if not isinstance(model, Foreign):
+        if not isinstance(model, ExternalClassifier):
             return
         inner, table = model.estimator, self.train.table
         if table.schema.categories or data.table.has_missing:
-            impute = not isinstance(inner, Pipeline) and not get_tags(inner).input_tags.allow_nan
-            encoding = learn_encoding(table, scale=False, impute=impute)
+            encoding = encoding_for(inner, table)
             matrices, self.owners = (encoding.compute(table), encoding.compute(self.test)), unit_of[encoding.origins]
         else:
             matrices = np.asarray(table.dense(), np.float64), np.asarray(self.test.dense(), np.float64)
@@ -85,43 +81,49 @@ class Split:
         return fitted, self._take(self.test, columns)
 
     def _take(self, table: Table, columns: Array) -> Table:
-        if isinstance(self.model, Foreign):  # It needs no names, and making them costs as much as a small fit.
+        if isinstance(
+            self.model, ExternalClassifier
+        ):  # It needs no names, and making them costs as much as a small fit.
             return Table(table.values.take(columns, axis=1), Schema(len(columns)))
         return table.take(columns)
 
 
 def predictions(fitted: Any, test: Table, scoring: Scoring) -> Array:
     """Return the classes or the probabilities of the test rows, whichever ``scoring`` needs."""
-    if isinstance(fitted, Foreign) and not scoring.needs_probabilities:  # It need not pick the most probable class.
+    if (
+        isinstance(fitted, ExternalClassifier) and not scoring.needs_probabilities
+    ):  # It need not pick the most probable class.
         return np.asarray(np.searchsorted(scoring.classes, fitted.estimator_.predict(test.values)))
     return scoring.output_of(fitted.scores(test))
 
 
 def fold_result(fitted: Any, test: Table, scoring: Scoring, fold: int) -> Any:
     """Return the predictions on one fold or, with a scikit-learn scorer, its verdict on the classifier itself."""
-    if scoring.metric is not None:
+    if scoring.scorer is None:
         return predictions(fitted, test, scoring)
-    return scoring.of_model(fold, fitted.estimator_ if isinstance(fitted, Foreign) else fitted, for_user(test, False))
+    return scoring.of_model(
+        fold, fitted.estimator_ if isinstance(fitted, ExternalClassifier) else fitted, for_user(test, False)
+    )
 
 
 def score_results(outputs: list[Any], scoring: Scoring) -> float:
     """Return one subset's score from its :func:`fold_result` on each fold."""
-    if scoring.metric is None:
+    if scoring.scorer is not None:
         return float(np.mean(outputs))
     return float(scoring.of_predictions([output[None] for output in outputs])[0])
 
 
 def _takes_weights(model: Classifier) -> bool:
     try:
-        return not isinstance(model, Foreign) or bool(weight_argument(model.estimator, np.ones(1)))
+        return not isinstance(model, ExternalClassifier) or bool(weight_argument(model.estimator, np.ones(1)))
     except InputError:
         return False
 
 
 @estimator
-class _OfNumbers(Foreign):
+class _OfNumbers(ExternalClassifier):
     """A scikit-learn classifier for rows that are already encoded."""
 
     def _fit(self, data: Labelled) -> None:
-        model, self.encoding_ = clone(self.estimator), None
+        model, self.encoding_, self.takes_frame_ = clone(self.estimator), None, False
         self.estimator_ = model.fit(data.table.values, data.classes[data.y], **weight_argument(model, data.weights))

@@ -8,11 +8,11 @@ from sklearn.utils.parallel import Parallel, delayed
 from featwise.arrays import Array
 from featwise.evaluation.splits import Fold
 from featwise.kernels.threads import thread_count
-from featwise.methods.classify.base import Classifier
+from featwise.methods.learn.base import Classifier
 from featwise.methods.select.criteria.base import Batch, Criterion, Move, Subset
 from featwise.methods.select.criteria.scoring import Scoring
 from featwise.methods.select.criteria.split import Split, fold_result, score_results
-from featwise.model.operation import mask_of
+from featwise.operations.base import mask_of
 from featwise.table import Labelled
 
 STORED_CELLS = 20_000_000

@@ -1,16 +1,17 @@
 """All-relevant selection against shuffled copies."""
 
-from dataclasses import KW_ONLY
+from dataclasses import KW_ONLY, replace
 
 import numpy as np
 from scipy.special import bdtr
 
 from featwise.arrays import Array
 from featwise.errors import warn
-from featwise.methods.base import check_number, estimator
+from featwise.methods.base import Seed, check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.score.ranker import Ranker
 from featwise.methods.select.embedded.design import ranked_columns, row_weights
-from featwise.methods.select.embedded.trees import depth_limit, forest_importances
+from featwise.methods.select.embedded.trees import depth_limit, forest_cost, forest_importances
 from featwise.methods.select.weighted import WeightedSelector, weighty_rows
 from featwise.table import Labelled
 
@@ -55,8 +56,17 @@ class Boruta(Ranker, WeightedSelector):
     n_trees: int = 100
     max_depth: int | None = 5
     balanced: bool = False
-    random_state: int | None = 0
+    random_state: Seed = 0
     n_jobs: int | None = None
+
+    def cost(self, size: Size) -> float:
+        # Most columns are out after some rounds.
+        early, late = min(self.max_rounds, 15), min(max(self.max_rounds - 15, 0), 60)
+        wide = forest_cost(replace(size, columns=2 * size.columns), self.n_trees, self.max_depth)
+        return early * wide + late * forest_cost(replace(size, columns=30), self.n_trees, self.max_depth)
+
+    def may_hang(self, size: Size) -> bool:
+        return True
 
     def _score(self, data: Labelled) -> Array:
         check_number("alpha", self.alpha, 1e-12, 0.5)
@@ -64,7 +74,7 @@ class Boruta(Ranker, WeightedSelector):
         check_number("n_trees", self.n_trees, 1, whole=True)
         data, width = weighty_rows(data), data.table.schema.width
         (ranks, origins), weights = ranked_columns(data.table), row_weights(data, self.balanced)
-        rng, depth = np.random.default_rng(self.random_state), depth_limit(self.max_depth, data)
+        rng, depth = np.random.default_rng(self._seed), depth_limit(self.max_depth, data)
         state, hits = np.full(width, TENTATIVE), np.zeros(width, np.intp)
         own, rival = np.zeros(width), np.zeros(width)
         self.n_rounds_ = 0

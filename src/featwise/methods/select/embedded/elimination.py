@@ -10,11 +10,12 @@ import pandas as pd
 from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.evaluation.splits import Fold
-from featwise.methods.base import check_number, estimator
-from featwise.methods.classify.base import Classifier
-from featwise.methods.classify.linear import LDA
+from featwise.methods.base import Seed, check_number, estimator
+from featwise.methods.cost import Size
+from featwise.methods.learn.base import Classifier
+from featwise.methods.learn.linear import LDA
 from featwise.methods.select.criteria.scoring import Scoring
-from featwise.methods.select.criteria.split import Split, fold_result, make_folds, score_results, seeded_classifier
+from featwise.methods.select.criteria.split import Split, fold_result, inner_folds, score_results, seeded_classifier
 from featwise.methods.select.embedded.importance import RIDGE, RidgeWeights, model_importances
 from featwise.methods.select.weighted import WeightedSelector
 from featwise.methods.selector import Request
@@ -56,18 +57,24 @@ class RecursiveElimination(WeightedSelector):
     cv: Any = 5
     scoring: Any = "balanced_accuracy"
     penalty: float = 0.001
-    random_state: int | None = 0
+    random_state: Seed = 0
+
+    def cost(self, size: Size) -> float:
+        return 0.05 + size.cells * (4e-7 + 1e-9 * min(size.rows, size.width))
+
+    def may_hang(self, size: Size) -> bool:
+        return True
 
     def _select(self, data: Labelled, request: Request) -> Array:
         check_number("step", self.step, 1e-9, 1e12)
         check_number("penalty", self.penalty, 0, 1e12)
         data = data.with_table(Table(data.table.dense(), data.table.schema))
-        seed = int(np.random.default_rng().integers(2**31)) if self.random_state is None else self.random_state
+        seed = self._seed
         model = seeded_classifier(LDA(RIDGE) if self.estimator is None else self.estimator, data, seed)
         sizes = self._sizes(request)
         self.path_ = None
         if request.least < request.most:
-            self.path_ = self._validate(model, data, request, sizes, make_folds(self.cv, data, seed))
+            self.path_ = self._validate(model, data, request, sizes, inner_folds(self.cv, data, seed))
             sizes = [size for size in sizes if size >= self.path_["objective"].round(10).iloc[::-1].idxmax()]
         rows = np.arange(len(data)) if data.weights is None else np.flatnonzero(data.weights)
         rounds = self._eliminate(Split(model, data, (rows, rows[:1]), request.unit_of), request, sizes, None)

@@ -8,12 +8,12 @@ from sklearn.pipeline import Pipeline
 
 from featwise.arrays import Array
 from featwise.errors import InputError
-from featwise.methods.classify.linear import LinearClassifier
-from featwise.methods.classify.trees import Forest, Tree
+from featwise.methods.external import ExternalClassifier
+from featwise.methods.learn.linear import LinearClassifier
+from featwise.methods.learn.trees import Forest, Tree
 from featwise.methods.select.criteria.split import Split
 from featwise.methods.select.embedded.design import class_targets, row_weights, standard_columns
 from featwise.methods.select.embedded.trees import ForestSelector, TreeSelector
-from featwise.methods.training import Foreign
 from featwise.table import Labelled
 
 RIDGE = 0.1
@@ -72,7 +72,7 @@ def model_importances(split: Split, chosen: Array, fitted: Any = None) -> Array:
     if isinstance(fitted, LinearClassifier):
         values = np.square(fitted.margins_.weights).sum(axis=1) if fitted.constant_ is None else None
         return np.bincount(owners[fitted.encoding_.origins], values, len(chosen))
-    inner = fitted.estimator_ if isinstance(fitted, Foreign) else fitted
+    inner = fitted.estimator_ if isinstance(fitted, ExternalClassifier) else fitted
     inner = inner[-1] if isinstance(inner, Pipeline) else inner
     if hasattr(inner, "coef_"):
         values = np.square(np.atleast_2d(inner.coef_)).sum(axis=0)

@@ -10,6 +10,7 @@ from featwise.arrays import Array
 from featwise.kernels.lasso import fit_lasso
 from featwise.kernels.threads import imap
 from featwise.methods.base import check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.select.embedded.design import class_targets, row_weights, standard_columns
 from featwise.methods.select.weighted import WeightedSelector, weighty_rows
 from featwise.methods.selector import Request
@@ -51,6 +52,9 @@ class L1Selector(WeightedSelector):
     C: float | None = None
     balanced: bool = False
     n_jobs: int | None = None
+
+    def cost(self, size: Size) -> float:
+        return 0.001 + 1e-8 * size.rows * (size.width + 20) * size.classes
 
     def _select(self, data: Labelled, request: Request) -> Array:
         self.scores_ = self._score(weighty_rows(data), request)

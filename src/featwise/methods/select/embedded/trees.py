@@ -1,13 +1,15 @@
 """Selection by the splits of a tree or a forest."""
 
 from dataclasses import KW_ONLY
+from math import log2, sqrt
 
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.kernels.gini import grow
 from featwise.kernels.threads import map_blocks
-from featwise.methods.base import check_number, estimator
+from featwise.methods.base import Seed, check_number, estimator
+from featwise.methods.cost import Size
 from featwise.methods.score.ranker import Ranker
 from featwise.methods.select.embedded.design import ranked_columns, row_weights
 from featwise.methods.select.weighted import WeightedSelector, weighty_rows
@@ -45,6 +47,9 @@ class TreeSelector(Ranker, WeightedSelector):
     pruning: float | None = None
     max_depth: int | None = None
     balanced: bool = False
+
+    def cost(self, size: Size) -> float:
+        return 0.001 + 1.2e-8 * size.cells * log2(size.rows + 1)
 
     def _score(self, data: Labelled) -> Array:
         if self.pruning is not None:
@@ -88,15 +93,21 @@ class ForestSelector(Ranker, WeightedSelector):
     n_trees: int = 100
     max_depth: int | None = None
     balanced: bool = False
-    random_state: int | None = 0
+    random_state: Seed = 0
     n_jobs: int | None = None
+
+    def cost(self, size: Size) -> float:
+        return forest_cost(size, self.n_trees, self.max_depth)
+
+    def may_hang(self, size: Size) -> bool:
+        return True
 
     def _score(self, data: Labelled) -> Array:
         check_number("n_trees", self.n_trees, 1, whole=True)
         data = weighty_rows(data)
         ranks, origins = ranked_columns(data.table)
         weights, depth = row_weights(data, self.balanced), depth_limit(self.max_depth, data)
-        rng = np.random.default_rng(self.random_state)
+        rng = np.random.default_rng(self._seed)
         importances = forest_importances(ranks, data.y, weights, self.n_trees, depth, rng, self.n_jobs)
         return np.bincount(origins, importances, data.table.schema.width)
 
@@ -144,3 +155,7 @@ def _pruned(gains: Array, parents: Array, price: float) -> Array:
 
 def _shares(values: Array) -> Array:
     return np.asarray(values / (values.sum() or 1.0))
+
+
+def forest_cost(size: Size, n_trees: int, max_depth: int | None) -> float:
+    return 0.003 + 4e-8 * size.cells + 8e-9 * n_trees * size.rows * sqrt(size.width) * size.depth(max_depth)

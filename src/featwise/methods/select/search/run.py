@@ -12,7 +12,7 @@ from featwise.methods.select.search.sequential import sequential
 from featwise.methods.select.search.space import Space
 from featwise.methods.select.search.stochastic import annealing, genetic
 from featwise.methods.selector import Request
-from featwise.model.operation import mask_of
+from featwise.operations.base import mask_of
 
 
 @dataclass(frozen=True)

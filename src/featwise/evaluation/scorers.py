@@ -1,0 +1,74 @@
+"""A scikit-learn scorer as a metric of stored predictions."""
+
+import re
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn import config_context
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import get_scorer, get_scorer_names
+
+from featwise.arrays import Array
+from featwise.errors import InputError, unknown
+from featwise.evaluation.formulas import Predictions
+from featwise.evaluation.metrics import METRICS, Metric, Needs, Scorer
+from featwise.table import Labelled
+
+
+def scorer_metric(given: str | Scorer, data: Labelled) -> Metric:
+    """Try a scorer on the table's classes, to learn what it reads and to refuse one that does not suit them."""
+    if not callable(given) and given not in get_scorer_names():
+        raise unknown("metric", given, [*METRICS, *get_scorer_names()])
+    scorer, replay = get_scorer(given), Replay(data.classes)
+    made_from = re.match(r"make_scorer\((\w+)", repr(given))
+    name = given if isinstance(given, str) else made_from[1] if made_from else getattr(given, "__name__", "scorer")
+    try:
+        scorer(replay, np.eye(data.n_classes), data.classes)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise InputError(
+            f"The scorer {name} cannot score predictions of these classes: {error} "
+            "Give a metric's name, or what sklearn.metrics.make_scorer returns."
+        ) from error
+    needs: Needs = "probabilities" if replay.gave_probabilities else "labels"
+    meaning = "a scikit-learn scorer, for which higher is better"
+    return Metric(name, ScorerFormula(scorer, data.classes), name, meaning, needs=needs, bounds=(-np.inf, np.inf))
+
+
+@dataclass(frozen=True, eq=False)
+class ScorerFormula:
+    """Calls a scorer once for each weighting of the rows."""
+
+    scorer: Scorer
+    classes: Array
+
+    def __call__(self, predictions: Predictions) -> Array:
+        with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
+            return np.array([self._score(predictions, weights) for weights in predictions.weights])
+
+    def _score(self, predictions: Predictions, weights: Array) -> float:
+        rows = np.flatnonzero(weights)
+        extras = {"sample_weight": weights[rows]}
+        if (weights % 1 == 0).all() and weights.sum() <= 2 * len(weights):  # Not every scorer takes weights.
+            rows, extras = rows.repeat(weights[rows].astype(np.intp)), {}
+        labels = self.classes[predictions.y[rows]]
+        try:
+            return float(self.scorer(Replay(self.classes), predictions.scores[rows], labels, **extras))
+        except ValueError:  # These rows lack a class.
+            return np.nan
+        except TypeError as error:
+            raise InputError(f"The scorer must take sample_weight, since rows differ in weight: {error}") from error
+
+
+class Replay(ClassifierMixin, BaseEstimator):
+    """Lets a scorer judge probabilities that are already known: they are passed as ``X``."""
+
+    def __init__(self, classes_: Array) -> None:
+        self.classes_, self.gave_probabilities = classes_, False
+
+    def predict_proba(self, X: Array) -> Array:
+        self.gave_probabilities = True
+        return X
+
+    def predict(self, X: Array) -> Array:
+        return np.asarray(self.classes_[X.argmax(axis=1)])

@@ -1,0 +1,105 @@
+"""The kind of target, and all that follows from it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from featwise.arrays import Array
+from featwise.evaluation.splits import Fold, stratified_folds
+from featwise.operations.affine import Affine
+from featwise.operations.base import Operation
+from featwise.operations.scores import Calibrate
+from featwise.table import Labelled
+
+
+class Task(ABC):
+    """What is to be predicted. Predictions are a matrix, with a column for each class or one for a number."""
+
+    has_classes: ClassVar[bool]
+
+    @abstractmethod
+    def strata(self, y: Array) -> Array:
+        """Return the number of each row's stratum, whose share a fold or a sample keeps."""
+
+    @abstractmethod
+    def decode(self, y: Array) -> Array:
+        """Return the target as the user gave it."""
+
+    @abstractmethod
+    def decide(self, predictions: Array) -> Array:
+        """Return each row's answer, in the user's terms."""
+
+    @abstractmethod
+    def baseline(self, y: Array, weights: Array | None = None) -> Array:
+        """Return the one prediction for every row that is best without the features."""
+
+    @abstractmethod
+    def calibration(self, y: Array, predictions: Array, weights: Array) -> Operation:
+        """Return what brings out-of-fold predictions to the target's real distribution."""
+
+    def folds(self, data: Labelled, n_folds: int, seed: int) -> list[Fold]:
+        """Return shuffled folds that keep the strata's shares, and the rows of a group together."""
+        return stratified_folds(self.strata(data.y), data.groups, n_folds, seed)
+
+
+@dataclass(frozen=True, eq=False)
+class Classification(Task):
+    """``y`` holds positions in ``classes``."""
+
+    classes: Array
+    has_classes = True
+
+    def strata(self, y: Array) -> Array:
+        return y
+
+    def decode(self, y: Array) -> Array:
+        return np.asarray(self.classes[y])
+
+    def decide(self, predictions: Array) -> Array:
+        return self.decode(predictions.argmax(axis=1))
+
+    def baseline(self, y: Array, weights: Array | None = None) -> Array:
+        totals = np.bincount(y, weights, len(self.classes))
+        return np.asarray(totals / totals.sum())
+
+    def calibration(self, y: Array, predictions: Array, weights: Array) -> Operation:
+        from featwise.evaluation.calibration import fit_calibration  # SciPy is slow to import, and predict needs none.
+
+        return Calibrate(*fit_calibration(y, predictions, weights))
+
+
+class Regression(Task):
+    """``y`` holds measurements."""
+
+    has_classes = False
+
+    def strata(self, y: Array) -> Array:
+        return np.zeros(len(y), np.intp)
+
+    def decode(self, y: Array) -> Array:
+        return y
+
+    def decide(self, predictions: Array) -> Array:
+        return predictions[:, 0]
+
+    def baseline(self, y: Array, weights: Array | None = None) -> Array:
+        return np.array([np.average(y, weights=weights)])
+
+    def calibration(self, y: Array, predictions: Array, weights: Array) -> Operation:
+        return Affine(np.ones((1, 1)), self.baseline(y - predictions[:, 0], weights))
+
+
+def task_for(classes: Array) -> Task:
+    """Return the task of a target with these classes. A table without a target counts as one of measurements."""
+    return Classification(classes) if len(classes) else Regression()
+
+
+def task_of(data: Labelled) -> Task:
+    return task_for(data.classes)
+
+
+def make_folds(data: Labelled, n_folds: int, seed: int) -> list[Fold]:
+    """Return the folds that suit a table's task."""
+    return task_of(data).folds(data, n_folds, seed)

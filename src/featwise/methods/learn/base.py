@@ -1,0 +1,62 @@
+"""What every featwise classifier shares."""
+
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from featwise.arrays import Array
+from featwise.evaluation.task import task_for
+from featwise.methods.base import TableEstimator, estimator
+from featwise.operations.base import Operation
+from featwise.table import Labelled, Schema, Table
+
+
+@estimator
+class Classifier(ClassifierMixin, TableEstimator):
+    """A classifier of tables. A subclass supplies ``_fit``, ``scores`` and ``export``.
+
+    Attributes
+    ----------
+    classes_ : the labels, sorted
+    feature_importances_ : each input column's share in what the classifier learned; together they come to 1
+    """
+
+    def fit(self, X: object, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from the rows of ``X`` and their labels ``y``. Weights say how rows compare; their unit is ignored."""
+        return self.learn(self.read(X, y, sample_weight))
+
+    @property
+    def feature_importances_(self) -> Array:
+        check_is_fitted(self)
+        importances = self._importances()
+        return importances / (importances.sum() or 1)
+
+    def _importances(self) -> Array:
+        raise AttributeError(f"{type(self).__name__} does not know what each of its input columns contributes.")
+
+    def learn(self, data: Labelled) -> Self:
+        self.classes_ = data.classes
+        self.calibration_: Operation | None = None
+        return super().learn(data)
+
+    def scores(self, table: Table) -> Array:
+        """Return a column per class, even one that had no rows. Each row sums to 1, and its largest entry decides."""
+        raise NotImplementedError
+
+    def export(self) -> Operation:
+        """Return an operation that computes ``scores``, or raise ``InputError`` if there is none."""
+        raise NotImplementedError
+
+    def predict_proba(self, X: Any) -> Array:
+        """Return each class's probability as the classifier sees it, or calibrated if an ``Advisor`` fitted it."""
+        scores = self.scores(self._conform(X))
+        if self.calibration_ is None:
+            return scores
+        return self.calibration_.apply(Table(scores, Schema(len(self.classes_)))).dense()
+
+    def predict(self, X: Any) -> Array:
+        """Return each row's label."""
+        scores = self.scores(self._conform(X))
+        return task_for(self.classes_).decide(scores)

@@ -1,0 +1,115 @@
+"""Classifiers made of classifiers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from featwise.arrays import Array
+from featwise.errors import InputError
+from featwise.methods.base import check_number, estimator
+from featwise.methods.cost import Size, seconds
+from featwise.methods.learn.base import Classifier
+from featwise.methods.training import train
+from featwise.operations.base import Operation
+from featwise.operations.scores import Average, Calibrate, Reweigh
+from featwise.operations.structure import Chain
+from featwise.table import Labelled, Schema, Table
+
+SCORE_FLOOR = 1e-4
+"""Added to a score before it is raised to a power, so that a 0 can be toned down too."""
+
+
+@estimator
+class ScoreCombiner(Classifier):
+    """Adjusts each member's scores, and takes the mean."""
+
+    combines_scores = True
+
+    def members(self) -> Sequence[BaseEstimator]:
+        raise NotImplementedError
+
+    def adjustments(self, data: Labelled) -> list[Operation]:
+        """Return what is done to each member's scores."""
+        raise NotImplementedError
+
+    def cost(self, size: Size) -> float:
+        return sum(seconds(member, size) for member in self.members())
+
+    def _fit(self, data: Labelled) -> None:
+        self.adjustments_ = self.adjustments(data)
+        self.estimators_ = [train(member, data) for member in self.members()]
+
+    def scores(self, table: Table) -> Array:
+        return mean_of([member.scores(table) for member in self.estimators_], self.adjustments_)
+
+    def export(self) -> Operation:
+        pairs = zip(self.estimators_, self.adjustments_, strict=True)
+        return Average(tuple(Chain((member.export(), adjustment)) for member, adjustment in pairs))
+
+    def _importances(self) -> Array:
+        return np.asarray(np.mean([member.feature_importances_ for member in self.estimators_], axis=0))
+
+
+@estimator
+class Vote(ScoreCombiner):
+    """The mean of several classifiers' or pipelines' scores.
+
+    With ``powers``, each member's scores are first raised to its own power and scaled to sum to 1. That tones down a
+    member that is too sure of itself, and sharpens one that is too modest.
+
+    >>> from featwise import KNN, Logistic, Vote
+    >>> Vote([KNN(1), Logistic()]).fit([[0], [1], [5], [6]], list("aabb")).predict([[4]]).tolist()
+    ['b']
+    """
+
+    estimators: Sequence[BaseEstimator]
+    powers: Sequence[float] | None = None
+
+    def members(self) -> Sequence[BaseEstimator]:
+        return self.estimators
+
+    def adjustments(self, data: Labelled) -> list[Operation]:
+        count, powers = len(self.estimators), self.powers
+        if not count:
+            raise InputError("A vote needs at least one classifier in estimators.")
+        if powers is None:
+            return [Chain(())] * count
+        if np.shape(powers) != (count,):
+            raise InputError(f"powers must list one number for each of the vote's {count} members, not {powers!r}.")
+        for power in powers:
+            check_number("Each of powers", power, 1e-3, 100)
+        return [Calibrate(float(power), SCORE_FLOOR, np.zeros(data.n_classes)) for power in powers]
+
+
+def mean_of(scores: Sequence[Array], changes: Sequence[Operation]) -> Array:
+    """Return the mean of the members' ``scores``, each after its own change."""
+    tables = (Table(own, Schema(own.shape[1])) for own in scores)
+    return np.asarray(np.mean([c.apply(table).values for c, table in zip(changes, tables, strict=True)], axis=0))
+
+
+@estimator
+class Threshold(ScoreCombiner):
+    """Predicts the ``positive`` class (by default the rarest) once its score against its best rival passes ``at``.
+
+    >>> from featwise import Logistic, Threshold
+    >>> Threshold(Logistic(), at=0.1, positive="b").fit([[0], [1], [5], [6]], list("aabb")).predict([[2]]).tolist()
+    ['b']
+    """
+
+    estimator: BaseEstimator
+    at: float = 0.5
+    positive: object = None
+
+    @property
+    def estimator_(self) -> Classifier:
+        return self.estimators_[0]
+
+    def members(self) -> Sequence[BaseEstimator]:
+        return [self.estimator]
+
+    def adjustments(self, data: Labelled) -> list[Operation]:
+        check_number("at", self.at, 1e-9, 1 - 1e-9)
+        classes = np.arange(data.n_classes)
+        factors = np.where(classes == data.position_of(self.positive), (1 - self.at) / self.at, 1.0)
+        return [Reweigh(classes, factors, data.n_classes)]

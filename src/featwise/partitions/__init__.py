@@ -1,0 +1,1 @@
+"""Tables that come in parts and may be larger than memory."""

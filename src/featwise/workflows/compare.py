@@ -1,0 +1,113 @@
+"""Cross-validating the user's own recipes: the work behind ``featwise compare``."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from featwise.advisor.outcome import candidate
+from featwise.advisor.problem import Problem, TrainingSet, make_problem
+from featwise.advisor.results import AlternativeScore, Candidate, Data, Interval
+from featwise.advisor.settings import Settings
+from featwise.errors import InputError, listed
+from featwise.recipes.recipe import Recipe, parse_classifying
+from featwise.screening import Decision
+from featwise.table import as_table
+from featwise.trials.cross_validation import CrossValidator
+from featwise.trials.race import Race
+from featwise.trials.workers import Workers, workers_for
+
+
+@dataclass(frozen=True)
+class Winner:
+    """The best recipe. Its score and 90% interval allow for its having been chosen."""
+
+    recipe: str
+    score: float
+    interval: Interval
+
+
+@dataclass(frozen=True)
+class Compared(Candidate):
+    """A candidate, with how far it is ``behind`` the best on the same folds, and the standard error of that."""
+
+    behind: float = 0.0
+    behind_error: float = 0.0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What ``featwise compare --json`` prints. The fields mean what those of ``Advice`` do."""
+
+    data: Data
+    metric: str
+    best: Winner
+    candidates: list[Candidate]
+    screening: list[Decision]
+    warnings: list[str]
+    without_suspects: AlternativeScore | None = None
+    if_independent: AlternativeScore | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def compare(
+    X: object, y: ArrayLike, recipes: Sequence[str | Recipe], sample_weight: ArrayLike | None = None, **parameters: Any
+) -> Comparison:
+    """Cross-validate recipes on the rows, columns and folds that ``Advisor(**parameters)`` would use.
+
+    >>> from sklearn.datasets import load_wine
+    >>> from featwise import compare
+    >>> compare(*load_wine(return_X_y=True), ["tree(depth=1)", "par > knn"]).best.recipe
+    'par > knn'
+    """
+    settings = Settings(**parameters)
+    parsed = [parse_classifying(recipe) for recipe in ([recipes] if isinstance(recipes, str) else recipes)]
+    return compare_recipes(parsed, settings, TrainingSet(as_table(X, settings.categorical_features), y, sample_weight))
+
+
+def compare_recipes(recipes: Sequence[Recipe], settings: Settings, given: TrainingSet) -> Comparison:
+    if not recipes:
+        raise InputError("Give at least one recipe to compare.")
+    problem, alternatives = make_problem(settings, given), {}
+    with workers_for(settings.n_jobs, settings.scheduler) as workers:
+        race = _race(recipes, problem, "Cross-validating", settings, workers)
+        for name, stage, columns, other in problem.alternatives():
+            with suppress(InputError):  # The recipes may name a column that this form of the table lacks.
+                best = _winner(_race(recipes, other, stage, settings, workers))
+                alternatives[name] = AlternativeScore(columns, best.recipe, best.score, best.interval)
+    leaders, screening = race.leaders(), problem.screening
+    candidates: list[Candidate] = [_compared(race, recipe, leaders[0]) for recipe in leaders]
+    candidates += [candidate(race, recipe, "given") for recipe in race.failed]
+    warnings = list(screening.warnings)
+    if unfinished := [recipe for recipe in recipes if recipe not in leaders and recipe not in race.failed]:
+        warnings.append(f"Not scored, since too few of their trials had finished: {listed(unfinished)}.")
+    return Comparison(
+        problem.summary(), race.metric.name, _winner(race), candidates, screening.decisions, warnings, **alternatives
+    )
+
+
+def _race(recipes: Sequence[Recipe], problem: Problem, stage: str, settings: Settings, workers: Workers) -> Race:
+    sample, folds = problem.splitting.sample(problem.data, len(problem.data))
+    validator = CrossValidator(sample, folds, problem.splitting.seed)
+    race = Race(validator, problem.requirements.metric, workers, progress=settings.progress)
+    race.run(stage, recipes, spared=recipes)
+    race.require_finishers()
+    return race
+
+
+def _winner(race: Race) -> Winner:
+    leaders = race.leaders()
+    picks = np.argmax([race.draws(recipe).drawn for recipe in leaders], axis=0)
+    corrected = race.bootstrap().estimate(race.left_out_scores(leaders, picks))
+    return Winner(str(leaders[0]), corrected.score, corrected.interval)
+
+
+def _compared(race: Race, recipe: Recipe, leader: Recipe) -> Compared:
+    own, best = race.draws(recipe), race.draws(leader)
+    error = float((best.drawn - own.drawn).std())
+    return Compared(**asdict(candidate(race, recipe, "given")), behind=best.merit - own.merit, behind_error=error)

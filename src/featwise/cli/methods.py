@@ -17,9 +17,9 @@ def methods(name: str | None = None, /, *, json: Json = False) -> None:
         A method's key, to see its definition and parameters.
     """
     from featwise.recipes.catalog import CATALOG, lookup
-    from featwise.recipes.catalog.plugins import registered_keys
+    from featwise.recipes.catalog.plugins import registered_entries
 
-    keys = [*CATALOG, *registered_keys()]
+    keys = [] if name else [*CATALOG, *(entry.key for entry in registered_entries())]
     if json:
         terminal.show_json([_line(key) for key in keys] if name is None else _line(name.lower()))
     elif name is None:

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn import config_context
@@ -21,28 +21,40 @@ def scorer_metric(given: str | Scorer, data: Labelled) -> Metric:
     if not callable(given) and given not in get_scorer_names():
         raise unknown("metric", given, [*METRICS, *get_scorer_names()])
     scorer, replay = get_scorer(given), Replay(data.classes)
+    # Most scorers of two classes take 1 for the positive one. Only one that the user made can know their labels.
+    if data.n_classes == 2 and (isinstance(given, str) or _refusal(scorer, replay)):
+        replay = Replay(np.arange(2))
     made_from = re.match(r"make_scorer\((\w+)", repr(given))
     name = given if isinstance(given, str) else made_from[1] if made_from else getattr(given, "__name__", "scorer")
-    try:
-        scorer(replay, np.eye(data.n_classes), data.classes)
-    except (ValueError, TypeError, AttributeError) as error:
+    if refusal := _refusal(scorer, replay):
         raise InputError(
-            f"The scorer {name} cannot score predictions of these classes: {error} "
+            f"The scorer {name} cannot score predictions of these classes: {refusal.rstrip('.')}. "
             "Give a metric's name, or what sklearn.metrics.make_scorer returns."
-        ) from error
+        )
+    formula = ScorerFormula(scorer, data.classes if replay.classes_ is data.classes else None)
     needs: Needs = "probabilities" if replay.gave_probabilities else "labels"
     meaning = "a scikit-learn scorer, for which higher is better"
-    return Metric(name, ScorerFormula(scorer, data.classes), name, meaning, needs=needs, bounds=(-np.inf, np.inf))
+    return Metric(name, formula, name, meaning, needs=needs, bounds=(-np.inf, np.inf))
+
+
+def _refusal(scorer: Scorer, replay: "Replay") -> str | None:
+    try:
+        scorer(replay, np.eye(len(replay.classes_)), replay.classes_)
+    except (ValueError, TypeError, AttributeError) as error:
+        return str(error)
+    return None
 
 
 @dataclass(frozen=True, eq=False)
 class ScorerFormula:
-    """Calls a scorer once for each weighting of the rows."""
+    """Calls a scorer once for each weighting of the rows. Without ``classes``, the positive one is 1 and the other 0."""
 
     scorer: Scorer
-    classes: Array
+    classes: Array | None
 
     def __call__(self, predictions: Predictions) -> Array:
+        if self.classes is None and predictions.positive == 0:
+            predictions = replace(predictions, y=1 - predictions.y, scores=predictions.scores[:, ::-1])
         with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
             return np.array([self._score(predictions, weights) for weights in predictions.weights])
 
@@ -51,9 +63,9 @@ class ScorerFormula:
         extras = {"sample_weight": weights[rows]}
         if (weights % 1 == 0).all() and weights.sum() <= 2 * len(weights):  # Not every scorer takes weights.
             rows, extras = rows.repeat(weights[rows].astype(np.intp)), {}
-        labels = self.classes[predictions.y[rows]]
+        classes = np.arange(2) if self.classes is None else self.classes
         try:
-            return float(self.scorer(Replay(self.classes), predictions.scores[rows], labels, **extras))
+            return float(self.scorer(Replay(classes), predictions.scores[rows], classes[predictions.y[rows]], **extras))
         except ValueError:  # These rows lack a class.
             return np.nan
         except TypeError as error:

@@ -11,7 +11,7 @@ from typing import Any
 
 from platformdirs import user_data_path
 
-from featwise.errors import InputError
+from featwise.errors import InputError, warn
 from featwise.knowledge.facts import Fact, Profiled
 from featwise.knowledge.rule import Rule
 
@@ -57,7 +57,13 @@ class Store:
     def rules(self) -> dict[str, Rule | None]:
         """Return the user's rules by id, with ``None`` for a shipped rule that they removed."""
         rows = self._read("SELECT id, body FROM rules ORDER BY rowid")
-        return {name: None if body is None else Rule.from_dict(json.loads(body)) for name, body in rows}
+        rules = {}
+        for name, body in rows:
+            try:
+                rules[name] = None if body is None else Rule.from_dict(json.loads(body))
+            except InputError as error:  # It may name a method that only another program registers.
+                warn(f"The rule {name} is set aside. {error}")
+        return rules
 
     def add_table(self, table: Profiled) -> None:
         self._write("REPLACE INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [_row(table)])

@@ -1,6 +1,7 @@
 """Adapters through which anyone's scikit-learn estimator learns from a table."""
 
-from typing import ClassVar
+from copy import deepcopy
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -44,9 +45,16 @@ def weight_argument(model: BaseEstimator, weights: Array | None) -> dict[str, Ar
     return {"sample_weight": weights}
 
 
+def unfitted_copy(model: BaseEstimator) -> BaseEstimator:
+    try:
+        return clone(model)
+    except RuntimeError:  # CatBoost copies the lists that it is given, which clone takes for a changed parameter.
+        return deepcopy(model)
+
+
 def seeded(model: BaseEstimator, seed: int) -> BaseEstimator:
     """Return a copy in which every random state that was left open is ``seed``."""
-    model = clone(model)
+    model = unfitted_copy(model)
     unset = [name for name, value in model.get_params().items() if value is None]
     return model.set_params(**{name: seed for name in unset if name.split("__")[-1] == "random_state"})
 
@@ -62,12 +70,15 @@ class External(TableEstimator):
     def cost(self, size: Size) -> float:
         return unknown_cost(size)
 
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(unfitted_copy(self.estimator), categorical_features=self.categorical_features)
+
     def _fit_estimator(self, data: Labelled, **arguments: Array) -> None:
         table, first = data.table, steps_of(self.estimator)[0]
         names_columns = isinstance(first, ColumnTransformer) or first.get_params().get("cat_features") is not None
         self.takes_frame_ = names_columns and table.schema.given_names is not None and not table.is_sparse
         self.encoding_ = None if self.takes_frame_ or table.is_sparse else encoding_for(self.estimator, table)
-        self.estimator_ = clone(self.estimator)
+        self.estimator_ = unfitted_copy(self.estimator)
         # The real labels, since parameters such as class_weight may name them.
         self.estimator_.fit(self.input_of(table), task_of(data).decode(data.y), **arguments)
 

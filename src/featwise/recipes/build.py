@@ -1,10 +1,10 @@
 """From a recipe to scikit-learn estimators."""
 
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from featwise.methods.base import TableEstimator
-from featwise.methods.external import seeded
+from featwise.methods.external import seeded, unfitted_copy
 from featwise.methods.learn.encoded import DistanceClassifier
 from featwise.methods.prepare.identity import NoReduction
 from featwise.methods.training import Staged
@@ -44,7 +44,7 @@ def _estimator(step: Step, seed: int, n_jobs: int | None) -> TableEstimator:
     entry = step.entry
     parameters = {entry.aliases.get(name, name): value for name, value in step.parameters.items()}
     if entry.prototype is not None:  # A seed or a number of threads that the user gave it stands.
-        model = seeded(clone(entry.prototype).set_params(**parameters), seed)
+        model = seeded(unfitted_copy(entry.prototype).set_params(**parameters), seed)
         return model if isinstance(model, TableEstimator) else entry.method(model)
     if entry.nested and step.nested:
         nested = [_unwrapped(build(recipe, seed, n_jobs)) for recipe in step.nested]

@@ -165,3 +165,36 @@ def test_trees_take_a_sparse_table_with_64_bit_indices_and_a_huge_cell(recipe):
     X = X.tocsr()
     X.indices, X.indptr = X.indices.astype(np.int64), X.indptr.astype(np.int64)
     assert (fw.build(recipe).fit(X[:200], y[:200]).predict(X[200:]) == y[200:]).all()
+
+
+@pytest.mark.parametrize("recipe", [*CLASSIFIERS, "vote", "threshold", "dynamic", "vote(anova(k=3) > lda, bayes)"])
+def test_importances_point_to_the_columns_that_matter(recipe):
+    X, y = base_table()
+    importances = fw.build(recipe)[0].fit(X, y).feature_importances_
+    assert importances.sum() == pytest.approx(1)
+    assert set(np.argsort(importances)[-2:]) == {2, 4}
+
+
+@pytest.mark.parametrize("model", [fw.Logistic(), fw.LDA()])
+@pytest.mark.parametrize("rows", [slice(100), slice(None)], ids=["two classes", "three"])
+def test_coefficients_in_the_users_units_give_the_probabilities(model, rows):
+    X, y = (part[rows] for part in load_wine(return_X_y=True))
+    margins = X @ model.fit(X, y).coef_.T + model.intercept_
+    odds = np.exp(np.c_[np.zeros(len(X)), margins] if margins.shape[1] == 1 else margins)
+    np.testing.assert_allclose(odds / odds.sum(axis=1, keepdims=True), model.predict_proba(X), atol=1e-9)
+
+
+@pytest.mark.parametrize("recipe", [*CLASSIFIERS, "vote", "threshold", "dynamic"])
+def test_rows_of_no_weight_teach_nothing(recipe):
+    X, y = base_table()
+    doubled = fw.build(recipe)[0].fit(np.r_[X, X], np.r_[y, 1 - y], sample_weight=np.repeat([5.0, 0.0], 120))
+    np.testing.assert_allclose(doubled.predict_proba(X), fw.build(recipe)[0].fit(X, y).predict_proba(X), atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "model", [fw.Forest(n_trees=5), fw.Boosting(n_rounds=5), fw.Tree(), fw.Advisor(classifier="lda")]
+)
+def test_a_random_state_is_a_seed(model):
+    X, y = base_table()
+    first, second = (model.set_params(random_state=np.random.RandomState(1)).fit(X, y).predict_proba(X) for _ in "12")
+    np.testing.assert_array_equal(first, second)

@@ -1,9 +1,10 @@
 """Entries for estimators from outside featwise: registered in a program, or offered by an installed package."""
 
+from collections.abc import Iterator
 from importlib.metadata import entry_points
 from typing import TYPE_CHECKING
 
-from featwise.errors import InputError
+from featwise.errors import InputError, warn
 from featwise.recipes.catalog.entry import COUNT, Entry, Role
 
 if TYPE_CHECKING:
@@ -16,6 +17,15 @@ REGISTERED: dict[str, Entry] = {}
 
 def registered_keys() -> list[str]:
     return sorted({*REGISTERED, *(point.name.lower() for point in entry_points(group=ENTRY_POINT_GROUP))})
+
+
+def registered_entries() -> Iterator[Entry]:
+    """Yield every entry that can be loaded, and warn of the others."""
+    for key in registered_keys():
+        try:
+            yield from filter(None, [registered(key)])
+        except InputError as error:
+            warn(str(error))
 
 
 def registered(key: str) -> Entry | None:
@@ -33,15 +43,16 @@ def registered(key: str) -> Entry | None:
 
 def entry_for(key: str, estimator: "BaseEstimator | type[BaseEstimator]") -> Entry:
     """Find out what kind of step an estimator is, and which adapter it needs, if any."""
-    from sklearn.base import clone, is_classifier
+    from sklearn.base import is_classifier
 
     from featwise.methods.base import TableEstimator
+    from featwise.methods.external import unfitted_copy
     from featwise.methods.score.ranker import Ranker
     from featwise.methods.selector import Selector
     from featwise.methods.training import as_classifier
 
     try:
-        prototype = estimator() if isinstance(estimator, type) else clone(estimator)
+        prototype = estimator() if isinstance(estimator, type) else unfitted_copy(estimator)
         classifies = is_classifier(prototype)
     except (TypeError, AttributeError) as error:
         raise InputError(

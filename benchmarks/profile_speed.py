@@ -13,7 +13,7 @@ from timing import SHARED, compare, header, options
 from featwise import profile
 from featwise.lab.generate import Design, generate
 from featwise.measures.profile import describe, measure
-from featwise.measures.sample import workable
+from featwise.measures.sample import bounded_sample
 from featwise.table import as_table, labelled
 
 SAME = {  # The peer's name of each measure that is defined alike. It cuts numbers differently for the others.
@@ -31,7 +31,7 @@ SHARED_MEASURES = [name.split(".")[0] for name in SAME.values()] + OTHERS.split(
 
 def ours(X, y):
     data = labelled(as_table(X), y)
-    found, shapes = describe(data, workable(data, 0)[0], 0)
+    found, shapes = describe(data, bounded_sample(data, 0)[0], 0)
     assert set(shapes.values()) == {X.shape}, "a sample would not be a fair comparison"
     return found
 

@@ -7,7 +7,7 @@ from sklearn import metrics
 from featwise.evaluation.bootstrap import Bootstrap
 from featwise.evaluation.calibration import fit_calibration
 from featwise.evaluation.metrics import BALANCED_ACCURACY, METRICS
-from featwise.evaluation.splits import sample_rows, time_folds
+from featwise.evaluation.splits import time_folds
 from featwise.evaluation.task import make_folds
 from featwise.operations.scores import Calibrate
 from featwise.table import as_table, labelled
@@ -59,14 +59,6 @@ def test_training_rows_precede_test_rows_by_the_gap(seed, gap):
     folds = time_folds(times, 5, gap)
     assert folds
     assert all(times[train].max() + gap < times[test].min() for train, test in folds)
-
-
-def test_a_sample_keeps_a_rare_class_and_its_weights_restore_the_shares():
-    y = (np.arange(100_000) < 60).astype(int)
-    picked, stands_for = sample_rows(y, 1000, seed=0)
-    assert len(picked) <= 1000
-    assert y[picked].sum() == 60
-    np.testing.assert_allclose(np.bincount(y[picked], stands_for), np.bincount(y))
 
 
 def test_the_best_of_many_coin_tossers_is_corrected_to_chance():

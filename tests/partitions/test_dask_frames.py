@@ -8,7 +8,6 @@ import pytest
 
 import featwise as fw
 from featwise.errors import FeatwiseWarning, InputError
-from featwise.methods.prepare.mdl import mdl_cuts
 from featwise.partitions.dask_frames import read_frame
 
 pytestmark = pytest.mark.filterwarnings("ignore::featwise.errors.FeatwiseWarning")
@@ -50,7 +49,7 @@ def test_counts_add_up_within_the_samples_cuts(pieces, ranker, missing):
     with pytest.warns(FeatwiseWarning, match="counts every row, but cuts numbers .* stratified sample of 400 of"):
         merged = ranker(missing=missing).fit(frame, "kind")
     X, y = whole(pieces, "kind")
-    cuts = mdl_cuts(read_frame(frame, "kind").sample)
+    cuts = fw.MDLDiscretizer("candidates").learn(read_frame(frame, "kind").sample).operation_.by_column()
     assert len(cuts[0]) > 0
     X = X.assign(**{FEATURES[j]: pd.cut(X.iloc[:, j], [-np.inf, *at, np.inf], precision=15) for j, at in cuts.items()})
     np.testing.assert_allclose(merged.scores_, ranker(missing=missing).fit(X, y).scores_, rtol=1e-12)

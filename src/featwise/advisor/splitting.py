@@ -7,7 +7,8 @@ import numpy as np
 from featwise.advisor.settings import Settings
 from featwise.arrays import Array
 from featwise.errors import InputError
-from featwise.evaluation.splits import Fold, folds_from, purged, sample_rows, time_folds
+from featwise.evaluation.sampling import reweighted, sample_rows
+from featwise.evaluation.splits import Fold, folds_from, purged, time_folds
 from featwise.evaluation.task import make_folds
 from featwise.methods.base import check_number, seed_of
 from featwise.table import Labelled
@@ -55,7 +56,7 @@ class Splitting:
         if len(rows) < len(data):
             data = data.rows(rows)
             if np.ptp(stands_for) > 0.1 * stands_for.min():
-                data = replace(data, weights=stands_for * (1 if data.weights is None else data.weights))
+                data = reweighted(data, stands_for)
         if within.given is not None:
             return data, within.given
         n_folds = self.n_folds or (N_FOLDS if len(rows) < _FEWER_FOLDS_FROM_ROWS else 3)

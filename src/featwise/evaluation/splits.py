@@ -1,12 +1,13 @@
-"""Folds for cross-validation."""
+"""Folds for cross-validation, and predictions made out of them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.errors import InputError
-from featwise.table import Labelled
+from featwise.table import Labelled, Table
 
 Fold = tuple[Array, Array]
 """Training rows and test rows."""
@@ -54,23 +55,6 @@ def purged(folds: list[Fold], groups: Array | None) -> list[Fold]:
     return folds
 
 
-def sample_rows(y: Array, size: int, seed: int) -> tuple[Array, Array]:
-    """Return about ``size`` rows in their order, and how many rows of its class each stands for.
-
-    Classes are sampled in proportion, but a rare one is thinned no further than to a quarter of an equal share.
-    """
-    counts = np.bincount(y)
-    if len(y) <= size:
-        return np.arange(len(y)), np.ones(len(y))
-    floor = np.minimum(counts, max(1, size // (4 * len(counts))))
-    quota = floor + (counts - floor) * max(0, size - floor.sum()) // max(1, (counts - floor).sum())
-    shuffled = np.random.default_rng(seed).permutation(len(y))
-    by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
-    place = np.arange(len(y)) - np.repeat(np.cumsum(counts) - counts, counts)
-    rows = np.sort(by_class[place < np.repeat(quota, counts)])
-    return rows, (counts / np.maximum(quota, 1))[y[rows]]
-
-
 def time_folds(times: Array, n_folds: int, gap: float) -> list[Fold]:
     """Test each of the later stretches of time with the rows that lie more than ``gap`` before it.
 
@@ -86,3 +70,16 @@ def time_folds(times: Array, n_folds: int, gap: float) -> list[Fold]:
             "No rows lie before the others by more than the gap. Check the time column, or shorten the gap."
         )
     return folds
+
+
+def out_of_fold(
+    predict: Callable[[Labelled, Table], Array], data: Labelled, folds: list[Fold], n_jobs: int | None = 1
+) -> Array:
+    """Return what ``predict(training rows, test table)`` gives for each tested row, and zeros for the others."""
+    from featwise.kernels.threads import imap  # A saved model imports this module, and may need no threads.
+
+    parts = list(imap(lambda fold: predict(data.rows(fold[0]), data.table.rows(fold[1])), folds, n_jobs))
+    predictions = np.zeros((len(data), *parts[0].shape[1:]), parts[0].dtype)
+    for (_, test), part in zip(folds, parts, strict=True):
+        predictions[test] = part
+    return predictions

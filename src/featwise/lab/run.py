@@ -10,7 +10,7 @@ import numpy as np
 
 from featwise.errors import InputError, warn
 from featwise.evaluation.metrics import BALANCED_ACCURACY, METRICS, get_metric
-from featwise.evaluation.splits import sample_rows
+from featwise.evaluation.sampling import sample_rows
 from featwise.evaluation.task import make_folds
 from featwise.knowledge.facts import Fact, Profiled, fingerprint, signature
 from featwise.knowledge.store import Store

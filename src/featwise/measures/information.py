@@ -31,11 +31,11 @@ def information_measures(data: Labelled) -> dict[str, float]:
     parts = map_columns(table, target.n_classes, numeric, nominal, n_jobs=1)
     found = Association(*assemble(list(parts), len(Association._fields), table.schema.width))
     linked = (found.df > 0) & (chdtrc(np.maximum(found.df, 1), found.chi_squared) <= SIGNIFICANCE)
-    held, told = found.x_entropy.mean(), found.information.mean()
+    feature_bits, shared_bits = found.x_entropy.mean(), found.information.mean()
     return {
-        "feature_entropy": held,
-        "mutual_information": told,
-        "equivalent_features": entropy(np.bincount(target.y, target.weights)) / told if told else np.nan,
-        "noise_to_signal": max(held - told, 0) / told if told else np.nan,
+        "feature_entropy": feature_bits,
+        "mutual_information": shared_bits,
+        "equivalent_features": entropy(np.bincount(target.y, target.weights)) / shared_bits if shared_bits else np.nan,
+        "noise_to_signal": max(feature_bits - shared_bits, 0) / shared_bits if shared_bits else np.nan,
         "irrelevant_share": 1 - linked.mean(),
     }

@@ -5,7 +5,6 @@ whose joint cells best explain its errors, and the held-out rows say how much er
 """
 
 from collections import Counter
-from dataclasses import dataclass
 from itertools import chain, combinations
 from math import comb
 
@@ -36,17 +35,11 @@ _ERROR_FLOOR = 0.1
 """The error to be removed counts as at least this share of the class's variance: a share of next to none is noise."""
 
 
-@dataclass(frozen=True)
-class Interaction:
-    """The share of error removed, the score with it, and the columns that most folds found (none if the share is 0)."""
+def find_interaction(data: Labelled, folds: list[Fold], ranks: list[Array]) -> tuple[dict[str, float], list[str]]:
+    """Search each fold's ``MAX_COLUMNS`` leading columns. Return the measures, and the columns that most folds found.
 
-    strength: float
-    score: float
-    columns: tuple[int, ...]
-
-
-def find_interaction(data: Labelled, folds: list[Fold], ranks: list[Array]) -> Interaction:
-    """Search each fold's ``MAX_COLUMNS`` leading columns. The strength is two standard errors under its estimate."""
+    The share of error removed is two standard errors under its estimate. If it is 0, no columns are named.
+    """
     truth = np.eye(data.n_classes)[data.y]
     additive, joint, balanced = np.zeros((3, *truth.shape))
     found: Counter[tuple[int, ...]] = Counter()
@@ -64,7 +57,8 @@ def find_interaction(data: Labelled, folds: list[Fold], ranks: list[Array]) -> I
     before, after = (((truth - scores) ** 2).sum(axis=1) for scores in (additive, joint))
     removed = (before - after).mean() - 2 * (before - after).std() / np.sqrt(len(data))
     strength = max(0.0, float(removed / max(before.mean(), _ERROR_FLOOR * truth.var(axis=0).sum())))
-    return Interaction(strength, BALANCED_ACCURACY(data.y, balanced), found.most_common(1)[0][0] if strength else ())
+    names = [data.table.schema.names[j] for j in found.most_common(1)[0][0]] if strength else []
+    return {"interaction": strength, "probe_interaction": BALANCED_ACCURACY(data.y, balanced)}, names
 
 
 def _binned(table: Table, train: Array) -> Table:

@@ -5,8 +5,8 @@ from sklearn.cluster import KMeans
 
 from featwise.arrays import Array
 from featwise.measures.information import entropy
-from featwise.measures.statistical import mean_correlation, varying_z_scores
-from featwise.methods.encoding import learn_encoding
+from featwise.measures.statistical import mean_correlation
+from featwise.methods.encoding import learn_encoding, varying_z_scores
 from featwise.methods.score.counts import ratio
 from featwise.methods.score.moments import Moments
 from featwise.table import Labelled
@@ -54,9 +54,8 @@ def _relevance(z: Array, y: Array) -> Array:
     if not 1 < c < n:
         return np.full(z.shape[1], np.nan)
     moments = Moments.of(z, y, int(y.max()) + 1, np.ones(n))
-    return np.asarray(
-        np.maximum(1 - (1 - ratio(moments.between, moments.between + moments.within)) * (n - 1) / (n - c), 0)
-    )
+    explained = ratio(moments.between, moments.between + moments.within)
+    return np.asarray(np.maximum(1 - (1 - explained) * (n - 1) / (n - c), 0))
 
 
 def _mean_and_spread(values: Array, sizes: Array) -> tuple[float, float]:

@@ -33,10 +33,8 @@ def rank_columns(data: Labelled, rows: Array) -> Array:
     moments = Moments.of(table.values, data.y, data.n_classes, weights)
     statistic, df = moments.n * ratio(moments.between, moments.between + moments.within), moments.n_groups - 1.0
     if (nominal := table.schema.nominal).any():
-        counts = Counts.of(
-            table.values[:, nominal], table.schema.levels[nominal], Target(data.y, data.n_classes, weights)
-        )
-        found = counts.association("separate")
+        target = Target(data.y, data.n_classes, weights)
+        found = Counts.of(table.values[:, nominal], table.schema.levels[nominal], target).association("separate")
         statistic[nominal], df[nominal] = found.chi_squared, found.df
     return np.argsort(-_normal_deviate(statistic, df).round(9), kind="stable")
 
@@ -69,7 +67,8 @@ def probe_scores(data: Labelled, columns: Array, folds: list[Fold], ranks: list[
 
 
 def _general(width: int, n_rows: int, n_classes: int, seed: int) -> dict[str, Classifier]:
-    svm, forest = SVM() if n_classes <= _MOST_SVM_CLASSES else LeastSquaresSVM(), QuickForest(random_state=seed)
+    svm = SVM() if n_classes <= _MOST_SVM_CLASSES else LeastSquaresSVM()
+    forest = QuickForest(random_state=seed)
     return {"lda": _lda(width, n_rows), "bayes": NaiveBayes(), "knn": KNN(), "svm": svm, "forest": forest}
 
 

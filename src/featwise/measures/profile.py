@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from featwise.evaluation.sampling import fewer_rows
 from featwise.evaluation.task import make_folds
 from featwise.kernels.threads import single_threaded
 from featwise.measures import interaction
 from featwise.measures.information import entropy, information_measures
 from featwise.measures.local import local_measures
 from featwise.measures.probes import probe_scores, rank_columns
-from featwise.measures.sample import fewer_rows, first_that_fit, fullest_first, random_columns, workable
+from featwise.measures.sample import bounded_sample, first_that_fit, fullest_first, random_columns
 from featwise.measures.statistical import statistical_measures
 from featwise.measures.vocabulary import MEASURES
 from featwise.table import Labelled
@@ -42,7 +43,7 @@ class Profile:
 def measure(data: Labelled, seed: int = 0, local: bool = False) -> Profile:
     """Measure a table, and with ``local`` its regions too. Groups stay within a fold; row weights are not used."""
     with single_threaded():
-        sample, notes = workable(data, seed)
+        sample, notes = bounded_sample(data, seed)
         found, seen = describe(data, sample, seed)
         interacting: list[str] = []
         probed = fewer_rows(sample, _PROBE_ROWS, seed)
@@ -89,10 +90,8 @@ def _cross_validate(data: Labelled, seed: int) -> tuple[dict[str, float], list[s
     ranks = [rank_columns(data, train) for train, _ in folds]
     order = fullest_first(np.count_nonzero(table.values, axis=0) + n * table.schema.nominal, seed)
     columns = first_that_fit(table, order, max(_PROBE_CELLS // n, _PROBE_WIDTH))
-    joint = interaction.find_interaction(data, folds, ranks)
-    found = {"interaction": joint.strength, "probe_interaction": joint.score}
+    found, names = interaction.find_interaction(data, folds, ranks)
     shapes = {"probe scores": (n, len(columns)), "search for interactions": (n, min(width, interaction.MAX_COLUMNS))}
-    names = [table.schema.names[j] for j in joint.columns]
     return found | probe_scores(data, columns, folds, ranks, seed), names, shapes
 
 
@@ -101,7 +100,7 @@ def _samples(data: Labelled, seen: dict[str, tuple[int, int]]) -> list[str]:
     n, width = len(data), data.table.schema.width - len(data.table.schema.text)
     users = defaultdict(list)
     for what, (rows, columns) in seen.items():
-        parts = [f"{rows:,} of {n:,} rows"] * (rows < n) + [f"{columns:,} of {width:,} features"] * (columns < width)
-        if parts:
+        sizes = (rows, n, "rows"), (columns, width, "features")
+        if parts := [f"{used:,} of {total:,} {unit}" for used, total, unit in sizes if used < total]:
             users[" and ".join(parts)].append(what)
     return [f"Sampled {size} for the {' and the '.join(whats)}." for size, whats in users.items()]

@@ -6,8 +6,9 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.errors import listed
-from featwise.evaluation.splits import sample_rows
+from featwise.evaluation.sampling import sample_rows, subsample
 from featwise.methods.learn.encoded import MAX_LEVELS
+from featwise.operations.structure import columns_of
 from featwise.table import Labelled, Table
 
 MAX_ROWS = 5_000
@@ -17,7 +18,7 @@ _DENSE_CELLS = 25_000_000
 _SPARSE_CELLS = 10_000_000
 
 
-def workable(data: Labelled, seed: int) -> tuple[Labelled, list[str]]:
+def bounded_sample(data: Labelled, seed: int) -> tuple[Labelled, list[str]]:
     """Return a dense table of bounded size in which every class has rows, and notes on what it lacks.
 
     Its weights, if it is a sample, undo the larger share that rare classes get. The table's own are not used.
@@ -43,17 +44,11 @@ def workable(data: Labelled, seed: int) -> tuple[Labelled, list[str]]:
     return Labelled(_with_few_levels(table), y[chosen], data.classes[classes], weights, groups), notes
 
 
-def fewer_rows(data: Labelled, most: int, seed: int) -> Labelled:
-    """Return about ``most`` rows, without weights."""
-    data = replace(data, weights=None)
-    return data if len(data) <= most else data.rows(sample_rows(data.y, most, seed)[0])
-
-
 def random_columns(data: Labelled, most: int, seed: int, *, encoded: bool = True) -> Labelled:
     """Return a fair sample of at most ``most`` columns, counted once ``encoded`` or else as they are."""
     order = np.random.default_rng(seed).permutation(data.table.schema.width)
     columns = first_that_fit(data.table, order, most) if encoded else np.sort(order[:most])
-    return data if len(columns) == data.table.schema.width else data.with_table(data.table.take(columns))
+    return data.with_table(columns_of(data.table, columns))
 
 
 def first_that_fit(table: Table, order: Array, most: int) -> Array:
@@ -75,8 +70,7 @@ def _part(table: Table, rows: Array, columns: Array, most_columns: int, seed: in
             used, filled = np.unique(table.values.indices, return_counts=True)
             table = table.take(np.sort(used[fullest_first(filled, seed)[:most_columns]]) if len(used) else [0])
         return Table(table.dense(), table.schema)
-    if len(columns) > most_columns:
-        columns = np.sort(np.random.default_rng(seed).choice(columns, most_columns, replace=False))
+    columns = np.sort(subsample(columns, most_columns, seed))
     if len(columns) < table.schema.width:
         return Table(table.values[np.ix_(rows, columns)], table.schema.take(columns))
     return table if len(rows) == len(table) else table.rows(rows)

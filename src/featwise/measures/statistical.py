@@ -5,10 +5,10 @@ from scipy import stats
 
 from featwise.arrays import Array
 from featwise.measures.information import SIGNIFICANCE
-from featwise.methods.encoding import column_moments
+from featwise.methods.encoding import varying_z_scores
 from featwise.methods.extract.eigen import NEGLIGIBLE
+from featwise.methods.extract.principal import PrincipalAxes, principal_axes
 from featwise.methods.extract.scatter import parametric_axes
-from featwise.methods.extract.space import Space, principal_space
 from featwise.table import Labelled
 
 _LEAST_ROWS = 3
@@ -17,27 +17,20 @@ _MOST_TESTS = 500
 
 def statistical_measures(data: Labelled) -> dict[str, float]:
     """Measure the encoded z-scores. What is undefined is left out."""
-    space = principal_space(data.table, data.y, n_jobs=1)
-    if not len(space.variances):
+    basis = principal_axes(data.table, data.y, n_jobs=1)
+    if not len(basis.variances):
         return {}
-    z = space.encoding.compute(data.table)
+    z = basis.encoding.compute(data.table)
     members = [np.flatnonzero(data.y == label) for label in range(data.n_classes)]
     classes = [varying_z_scores(z[rows]) for rows in members if len(rows) >= _LEAST_ROWS]
     within = [mean_correlation(part) for part in classes if part.shape[1] > 1]
     return {
-        "correlation": mean_correlation(z[:, space.encoding.gain > 0]),
+        "correlation": mean_correlation(z[:, basis.encoding.gain > 0]),
         "within_correlation": float(np.mean(within)) if within else np.nan,
-        "sd_ratio": _sd_ratio(space, members),
+        "sd_ratio": _sd_ratio(basis, members),
         **_shape([part for part in classes if part.size]),
-        **_separation(space),
+        **_separation(basis),
     }
-
-
-def varying_z_scores(values: Array) -> Array:
-    """Return the z-scores of the columns that are not constant."""
-    mean, spread = column_moments(values, has_missing=False)
-    varying = spread > 0
-    return np.asarray((values[:, varying] - mean[varying]) / spread[varying])
 
 
 def mean_correlation(z: Array) -> float:
@@ -64,9 +57,9 @@ def _shape(classes: list[Array]) -> dict[str, float]:
     }
 
 
-def _separation(space: Space) -> dict[str, float]:
-    values, _ = parametric_axes(space, shrinkage=0)
-    explained = space.priors @ space.means**2 / space.variances
+def _separation(basis: PrincipalAxes) -> dict[str, float]:
+    values, _ = parametric_axes(basis, shrinkage=0)
+    explained = basis.priors @ basis.means**2 / basis.variances
     if explained.min() > 1 - 1e-9:  # No scatter is left within classes, so every eigenvalue is infinite.
         return {"canonical_correlation": 1, "first_discriminant_share": 1 / len(values), "wilks_lambda": 0}
     if not len(values):
@@ -78,13 +71,13 @@ def _separation(space: Space) -> dict[str, float]:
     }
 
 
-def _sd_ratio(space: Space, members: list[Array]) -> float:
+def _sd_ratio(basis: PrincipalAxes, members: list[Array]) -> float:
     """Box's M, per dimension and degree of freedom, over the classes whose covariance has full rank."""
-    p = len(space.variances)
+    p = len(basis.variances)
     members = [rows for rows in members if len(rows) > p]
     if len(members) < 2:
         return np.nan
-    white = space.coordinates() / np.sqrt(space.variances)
+    white = basis.coordinates() / np.sqrt(basis.variances)
     covariances = np.array([np.cov(white[rows].T).reshape(p, p) for rows in members])
     variances = np.linalg.eigvalsh(covariances)
     full = variances[:, 0] > NEGLIGIBLE * np.maximum(variances[:, -1], NEGLIGIBLE)

@@ -45,7 +45,7 @@ def _learn_encoding(table: Table, scale: bool, impute: bool, flag_missing: bool,
     fill = mean if impute else None
     if not scale:
         return Encode(origins, levels, np.zeros_like(mean), np.ones_like(mean), fill)
-    return Encode(origins, levels, mean, np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0), fill)
+    return Encode(origins, levels, mean, reciprocal(spread), fill)
 
 
 def learn_sparse_encoding(table: Table) -> Encode:
@@ -53,8 +53,7 @@ def learn_sparse_encoding(table: Table) -> Encode:
     largest = np.zeros(table.schema.width)
     np.fmax.at(largest, table.values.indices, np.abs(table.values.data))
     origins = np.flatnonzero(largest) if largest.any() else np.arange(1)
-    gain = 1 / np.where(largest > 0, largest, 1)[origins]
-    return Encode(origins, np.full(len(origins), NUMBER), np.zeros(len(origins)), gain, None, sparse=True)
+    return Encode.scaling(origins, gain=1 / np.where(largest > 0, largest, 1)[origins], sparse=True)
 
 
 def column_moments(values: Array, has_missing: bool) -> tuple[Array, Array]:
@@ -74,6 +73,18 @@ def column_moments(values: Array, has_missing: bool) -> tuple[Array, Array]:
         shift = offsets.mean(axis=0)
         offsets -= shift
     return anchor + shift, np.sqrt(np.einsum("ij,ij->j", offsets, offsets) / len(values))
+
+
+def varying_z_scores(values: Array) -> Array:
+    """Return the z-scores of the columns that are not constant. No cell may be missing."""
+    mean, spread = column_moments(values, has_missing=False)
+    varying = spread > 0
+    return np.asarray((values[:, varying] - mean[varying]) / spread[varying])
+
+
+def reciprocal(scales: Array) -> Array:
+    """Turn spreads into the gains that give z-scores, or back. Both are 0 for a constant column."""
+    return np.asarray(np.divide(1, scales, out=np.zeros_like(scales), where=scales > 0))
 
 
 def _indicators(codes: Array, max_levels: int | None) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from sklearn.base import BaseEstimator
 
 from featwise.errors import InputError, warn
-from featwise.evaluation.splits import sample_rows
+from featwise.evaluation.sampling import reweighted, sample_rows
 from featwise.evaluation.task import task_of
 from featwise.methods.cost import Size, seconds
 from featwise.table import Labelled
@@ -45,8 +45,7 @@ def affordable(model: BaseEstimator, data: Labelled) -> Labelled:
     count = sizes[max(0, bisect_right(sizes, limit, key=lambda rows: seconds(model, replace(size, rows=rows))) - 1)]
     rows, stands_for = sample_rows(task_of(data).strata(data.y), count, seed=0)
     warn(f"{slow}, so it learns from a sample of {len(rows):,} rows. Set {VARIABLE} to allow more.")
-    sample = data.rows(rows)
-    return replace(sample, weights=stands_for / stands_for.mean() * (1 if sample.weights is None else sample.weights))
+    return reweighted(data.rows(rows), stands_for / stands_for.mean())
 
 
 def _limit() -> float:

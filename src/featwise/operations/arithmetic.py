@@ -1,7 +1,6 @@
 """New columns from arithmetic on old ones. A result that is not a finite number is missing."""
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
 
@@ -67,7 +66,7 @@ class Formula(Operation, kind="formula"):
     def compute(self, table: Table) -> Matrix:
         inputs = table.take(self.columns).dense().astype(np.float64, copy=False)
         sources = {"column": iter(inputs.T), "number": iter(self.numbers.astype(np.float64))}
-        stack: list[Any] = []
+        stack: list[Array] = []
         with np.errstate(all="ignore"):
             for word in self.program:
                 if word in sources:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import Field, dataclass, fields, replace
-from typing import Any, ClassVar, dataclass_transform
+from typing import ClassVar, dataclass_transform
 
 import numpy as np
 
@@ -74,7 +74,14 @@ class Operation:
         return Table(self.compute(table), schema if schema.reading is PLAIN else replace(schema, reading=PLAIN))
 
 
-def require(condition: Any, what: str) -> None:
+class Columnwise(Operation):
+    """An operation whose output column j depends on input column j alone."""
+
+    def needs(self, schema: Schema, wanted: Array) -> Array:
+        return wanted
+
+
+def require(condition: object, what: str) -> None:
     """Refuse an operation whose parts do not fit together."""
     if not condition:
         raise InputError(f"The model is inconsistent: {what}.")

@@ -8,14 +8,14 @@ import numpy as np
 
 from featwise.arrays import Array, Matrix
 from featwise.cells.typed import SECONDS_PER_DAY
-from featwise.operations.base import Operation, require, require_indices
+from featwise.operations.base import Columnwise, require, require_indices
 from featwise.table import Schema, Table
 
 _LAST_DAY = 2_900_000
 _FEW_CUTS = 32
 
 
-class Bins(Operation, kind="bins"):
+class Bins(Columnwise, kind="bins"):
     """Make ``columns`` nominal, with one level per interval. The other columns and missing cells stay as they are.
 
     ``cuts`` holds each column's ascending cuts in turn, and ``sizes`` how many each has. A value equal to a cut falls
@@ -55,9 +55,6 @@ class Bins(Operation, kind="bins"):
         if table.has_missing:
             out[np.isnan(values)] = np.nan
         return out
-
-    def needs(self, schema: Schema, wanted: Array) -> Array:
-        return wanted
 
 
 def bin_numbers(values: Array, cuts: Array) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 
 from featwise.arrays import Array, Matrix
 from featwise.cells.typed import SECONDS_PER_DAY
-from featwise.operations.base import Operation, mask_of, require, require_indices
+from featwise.operations.base import Columnwise, Operation, mask_of, require, require_indices
 from featwise.table import Schema, Table
 from featwise.table.schema import distinct
 
@@ -43,7 +43,7 @@ class DateParts(Operation, kind="date_parts"):
         return mask_of(self.columns[wanted], schema.width)
 
 
-class PeriodStart(Operation, kind="period_start"):
+class PeriodStart(Columnwise, kind="period_start"):
     """Every column holds dates, which move back to the start of their period. Weeks start on Monday."""
 
     period: str
@@ -64,21 +64,17 @@ class PeriodStart(Operation, kind="period_start"):
         }
         return np.where(np.isnan(table.dense()), np.nan, starts[self.period])
 
-    def needs(self, schema: Schema, wanted: Array) -> Array:
-        return wanted
-
 
 def _parts(dates: Array) -> dict[str, Array]:
     hours, days, months = _elapsed(dates)
-    values = (
-        dates,
-        1970 + months // 12,
-        months % 12,
-        days - _first_day(months) + 1,
-        (days + _FIRST_WEEKDAY) % 7,
-        hours % 24,
-    )
-    return dict(zip(PARTS, values, strict=True))
+    return {
+        "days": dates,
+        "year": 1970 + months // 12,
+        "month": months % 12,
+        "day": days - _first_day(months) + 1,
+        "weekday": (days + _FIRST_WEEKDAY) % 7,
+        "hour": hours % 24,
+    }
 
 
 def _elapsed(dates: Array) -> tuple[Array, Array, Array]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from featwise.arrays import Array, Matrix
-from featwise.operations.base import Operation, mask_of, require, require_indices
+from featwise.operations.base import Columnwise, Operation, mask_of, require, require_indices
 from featwise.table import Schema, Table
 
 
@@ -32,7 +32,7 @@ class Replace(Operation, kind="replace"):
         return passed | self.step.needs(schema, wanted[self.columns]) if wanted[self.columns].any() else passed
 
 
-class Rescale(Operation, kind="rescale"):
+class Rescale(Columnwise, kind="rescale"):
     """Each of ``columns`` becomes ``(value - origin) / unit * span + start``.
 
     Dividing, unlike a product with the reciprocal, sends the end of a range to exactly 1.
@@ -60,16 +60,13 @@ class Rescale(Operation, kind="rescale"):
             out += self._per_column(table, self.start, 0)
         return out
 
-    def needs(self, schema: Schema, wanted: Array) -> Array:
-        return wanted
-
     def _per_column(self, table: Table, values: Array | float, neutral: float) -> Array:
         row = np.full(table.schema.width, neutral, np.float64)
         row[self.columns] = values
         return row
 
 
-class Piecewise(Operation, kind="piecewise"):
+class Piecewise(Columnwise, kind="piecewise"):
     """Each of ``columns`` goes through the curve given by its row of ascending ``knots`` and its row of ``heights``.
 
     A value gets the height of the first knot that is not below it, or with ``sloped`` one on the line that joins
@@ -96,9 +93,6 @@ class Piecewise(Operation, kind="piecewise"):
         knots, heights = (np.require(part, np.float64, ["C", "W"]) for part in (self.knots, self.heights))
         map_piecewise(out, self.columns.astype(np.intp), knots, heights, self.sloped)
         return out.T
-
-    def needs(self, schema: Schema, wanted: Array) -> Array:
-        return wanted
 
 
 def with_kinds(schema: Schema, columns: Array, made: Schema) -> Schema:

@@ -26,6 +26,14 @@ class Encode(Operation, kind="encode"):
     fill: Array | None
     sparse: bool = False
 
+    @classmethod
+    def scaling(
+        cls, origins: Array, center: Array | float = 0, gain: Array | float = 1, sparse: bool = False
+    ) -> "Encode":
+        """Return the operation that only shifts and scales the numeric columns ``origins``."""
+        ones = np.ones(len(origins))
+        return cls(origins, np.full(len(origins), NUMBER), center * ones, gain * ones, None, sparse)
+
     def output(self, schema: Schema) -> Schema:
         require_indices(self.origins, schema.width, "an encoded column")
         parts = (self.levels, self.center, self.gain, self.gain if self.fill is None else self.fill)

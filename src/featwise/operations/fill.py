@@ -3,11 +3,11 @@
 import numpy as np
 
 from featwise.arrays import Array, Matrix
-from featwise.operations.base import Operation, require, require_indices
+from featwise.operations.base import Columnwise, Operation, require, require_indices
 from featwise.table import Schema, Table
 
 
-class Fill(Operation, kind="fill"):
+class Fill(Columnwise, kind="fill"):
     """Each column's missing cells get its entry of ``values``, which is NaN for a column that is left alone."""
 
     values: Array
@@ -25,9 +25,6 @@ class Fill(Operation, kind="fill"):
         if table.is_sparse and not table.has_missing:
             return table.values.copy()
         return rescale(table.dense(), np.zeros(len(self.values)), np.ones(len(self.values)), self.values)
-
-    def needs(self, schema: Schema, wanted: Array) -> Array:
-        return wanted
 
 
 class FillPredicted(Operation, kind="fill_predicted"):

@@ -54,9 +54,9 @@ class RankFusion(Operation, kind="rank_fusion"):
         return mask_of(self.columns[members], schema.width)
 
     def _name(self, schema: Schema, member: int) -> str:
-        column = self.columns[member]
-        end = "" if schema.nominal[column] else "high " if self.descending[member] else "low "
-        return end + schema.names[int(column)]
+        column = int(self.columns[member])
+        end = "high" if self.descending[member] else "low"
+        return schema.names[column] if schema.nominal[column] else f"{end} {schema.names[column]}"
 
 
 def rank_against(reference: Array, values: Array) -> Array:

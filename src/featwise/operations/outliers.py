@@ -1,15 +1,16 @@
-"""Tests for outliers, each of which gives 1 for an outlier and 0 otherwise, and what is done with their verdicts."""
+"""Tests for outliers, each of which gives 1 for an outlier and 0 otherwise, and what is done with their flags."""
 
 import numpy as np
 
 from featwise.arrays import Array, Matrix
-from featwise.operations.base import Operation, mask_of, require, require_indices
+from featwise.operations.base import Columnwise, Operation, mask_of, require, require_indices
+from featwise.operations.structure import columns_of
 from featwise.table import Schema, Table
 
-VERDICT = Schema.numeric(["outlier"])
+FLAG_COLUMN = Schema.numeric(["outlier"])
 
 
-class OutOfBounds(Operation, kind="out_of_bounds"):
+class OutOfBounds(Columnwise, kind="out_of_bounds"):
     """Whether each cell lies below its column's ``low`` or above its ``high``."""
 
     low: Array
@@ -22,9 +23,6 @@ class OutOfBounds(Operation, kind="out_of_bounds"):
     def compute(self, table: Table) -> Matrix:
         values = table.dense()
         return ((values < self.low) | (values > self.high)).astype(np.float32)
-
-    def needs(self, schema: Schema, wanted: Array) -> Array:
-        return wanted
 
 
 class FarFrom(Operation, kind="far_from"):
@@ -42,7 +40,7 @@ class FarFrom(Operation, kind="far_from"):
     def output(self, schema: Schema) -> Schema:
         require(self.reference.ndim == 2 and self.reference.shape[1] == schema.width, "neighbours have other columns")
         require(1 <= self.k <= len(self.reference) - self.skip_itself, "there are too few neighbours")
-        return VERDICT
+        return FLAG_COLUMN
 
     def compute(self, table: Table) -> Matrix:
         distances = kth_distance(table.dense(), self.reference, self.k, skip_itself=self.skip_itself)
@@ -58,7 +56,7 @@ class InStrayCluster(Operation, kind="in_stray_cluster"):
     def output(self, schema: Schema) -> Schema:
         fits = self.stray.ndim == 1 and self.centres.shape == (len(self.stray), schema.width)
         require(fits and len(self.stray), "cluster centres have the wrong size")
-        return VERDICT
+        return FLAG_COLUMN
 
     def compute(self, table: Table) -> Matrix:
         from featwise.kernels.neighbours import nearest
@@ -67,7 +65,7 @@ class InStrayCluster(Operation, kind="in_stray_cluster"):
 
 
 class MarkOutliers(Operation, kind="mark_outliers"):
-    """Run ``test`` on ``columns``; it gives a verdict for each cell, or one for the row.
+    """Run ``test`` on ``columns``; it gives a flag for each cell, or one for the row.
 
     With ``blank`` the outlying cells become missing. Otherwise a last column tells which rows have any.
     """
@@ -78,33 +76,34 @@ class MarkOutliers(Operation, kind="mark_outliers"):
 
     def output(self, schema: Schema) -> Schema:
         require_indices(self.columns, schema.width, "a tested column")
-        require(self.test.output(schema.take(self.columns)).width in (1, len(self.columns)), "verdicts do not fit")
-        return schema if self.blank else schema.join(VERDICT)
+        require(self.test.output(schema.take(self.columns)).width in (1, len(self.columns)), "flags do not fit")
+        return schema if self.blank else schema.join(FLAG_COLUMN)
 
-    def verdicts(self, table: Table) -> Array:
-        whole = np.array_equal(self.columns, np.arange(table.schema.width))
-        return self.test.apply(table if whole else table.take(self.columns)).dense() > 0
+    def inputs(self, schema: Schema) -> list[Schema]:
+        return [schema.take(self.columns)]
 
-    def mark(self, table: Table, verdicts: Array) -> Array:
+    def flags(self, table: Table) -> Array:
+        return self.test.apply(columns_of(table, self.columns)).dense() > 0
+
+    def mark(self, table: Table, flags: Array) -> Array:
         if not self.blank:
-            return np.column_stack([table.dense(), verdicts.any(axis=1)])
+            return np.column_stack([table.dense(), flags.any(axis=1)])
         cells = np.zeros(table.shape, bool)
-        cells[:, self.columns] = verdicts
+        cells[:, self.columns] = flags
         return np.where(cells, np.nan, table.dense())
 
     def compute(self, table: Table) -> Matrix:
-        return self.mark(table, self.verdicts(table))
+        return self.mark(table, self.flags(table))
 
     def needs(self, schema: Schema, wanted: Array) -> Array:
         tested = schema.take(self.columns)
-        verdicts = np.ones(self.test.output(tested).width, bool)
-        if self.blank and len(verdicts) == len(self.columns):
-            verdicts = wanted[self.columns]
+        flags = np.ones(self.test.output(tested).width, bool)
+        if self.blank and len(flags) == len(self.columns):
+            flags = wanted[self.columns]
         elif not wanted[self.columns if self.blank else -1].any():
             return wanted[: schema.width]
-        return np.asarray(
-            wanted[: schema.width] | mask_of(self.columns[self.test.needs(tested, verdicts)], schema.width)
-        )
+        read = self.columns[self.test.needs(tested, flags)]
+        return np.asarray(wanted[: schema.width] | mask_of(read, schema.width))
 
 
 def kth_distance(rows: Array, reference: Array, k: int, *, skip_itself: bool) -> Array:

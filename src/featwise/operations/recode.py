@@ -8,7 +8,7 @@ import pandas as pd
 
 from featwise.arrays import Array, Matrix
 from featwise.errors import InputError
-from featwise.operations.base import Operation, require, require_indices
+from featwise.operations.base import Columnwise, Operation, require, require_indices
 from featwise.operations.cells import with_kinds
 from featwise.table import Schema, Table
 
@@ -19,7 +19,7 @@ def normal_form(label: str, fold_case: bool) -> str:
     return trimmed.casefold() if fold_case else trimmed
 
 
-class EachColumn(Operation, kind="each_column"):
+class EachColumn(Columnwise, kind="each_column"):
     """Column ``columns[i]`` goes through ``steps[i]`` by itself, and keeps its place and name."""
 
     columns: Array
@@ -29,10 +29,13 @@ class EachColumn(Operation, kind="each_column"):
     def of(cls, steps: Mapping[int, Operation]) -> "EachColumn":
         return cls(np.array(list(steps), np.intp), tuple(steps.values()))
 
+    def inputs(self, schema: Schema) -> list[Schema]:
+        return [schema.take([j]) for j in self.columns.tolist()]
+
     def output(self, schema: Schema) -> Schema:
         require_indices(self.columns, schema.width, "a recoded column")
         require(len(self.steps) == len(self.columns), "recoded columns do not match their steps")
-        made = [step.output(schema.take([j])) for j, step in zip(self.columns.tolist(), self.steps, strict=True)]
+        made = [step.output(given) for step, given in zip(self.steps, self.inputs(schema), strict=True)]
         require(all(part.width == 1 for part in made), "a recoding changes the number of columns")
         categories = {i: part.categories[0] for i, part in enumerate(made) if part.categories}
         dates = frozenset(i for i, part in enumerate(made) if part.dates)
@@ -43,9 +46,6 @@ class EachColumn(Operation, kind="each_column"):
         for j, step in zip(self.columns.tolist(), self.steps, strict=True):
             out[:, j] = step.apply(table.take([j])).dense()[:, 0]
         return out
-
-    def needs(self, schema: Schema, wanted: Array) -> Array:
-        return wanted
 
 
 class Relabel(Operation, kind="relabel"):

@@ -1,6 +1,7 @@
 """Operations that route columns: pick some, chain steps, or run steps side by side."""
 
 from functools import reduce
+from itertools import accumulate, islice
 
 import numpy as np
 
@@ -35,10 +36,8 @@ class Chain(Operation, kind="chain"):
         return reduce(lambda current, step: step.apply(current), self.steps, table)
 
     def inputs(self, schema: Schema) -> list[Schema]:
-        schemas = [schema]
-        for step in self.steps[:-1]:
-            schemas.append(step.output(schemas[-1]))
-        return schemas[: len(self.steps)]
+        schemas = accumulate(self.steps, lambda current, step: step.output(current), initial=schema)
+        return list(islice(schemas, len(self.steps)))
 
     def flattened(self) -> list[Operation]:
         """Return the steps, with those of inner chains in their place."""
@@ -67,3 +66,8 @@ class SideBySide(Operation, kind="side_by_side"):
         parts = zip(self.branches, np.split(wanted, ends[:-1]), strict=True)
         masks = (branch.needs(schema, part) for branch, part in parts if part.any())
         return reduce(np.logical_or, masks, np.zeros(schema.width, bool))
+
+
+def columns_of(table: Table, columns: Array) -> Table:
+    """Return these columns, without a copy if they are the whole table in its order."""
+    return table if np.array_equal(columns, np.arange(table.schema.width)) else table.take(columns)

@@ -9,7 +9,7 @@ import numpy as np
 
 from featwise.advisor.results import Advice, Evidence
 from featwise.arrays import Array
-from featwise.measures.sample import fewer_rows
+from featwise.evaluation.sampling import fewer_rows
 from featwise.methods.score.information import SymmetricalUncertainty
 from featwise.methods.score.luck import levels_bring_luck
 from featwise.methods.score.ranker import Ranker

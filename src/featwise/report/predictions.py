@@ -9,7 +9,7 @@ from sklearn.metrics import confusion_matrix_at_thresholds
 
 from featwise.advisor.results import Advice
 from featwise.arrays import Array
-from featwise.evaluation.splits import sample_rows
+from featwise.evaluation.sampling import sample_rows
 
 _WHOLE_MATRIX = 30
 _HARDEST = 20

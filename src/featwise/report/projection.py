@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from featwise.advisor.results import Advice
 from featwise.arrays import Array
 from featwise.errors import FeatwiseWarning
-from featwise.measures.sample import fewer_rows, random_columns
+from featwise.evaluation.sampling import fewer_rows
+from featwise.measures.sample import random_columns
 from featwise.methods.cost import Size
 from featwise.methods.extract.base import Extractor
 from featwise.methods.extract.discriminant import NonparametricExtractor, ParametricExtractor

@@ -6,8 +6,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from scipy.stats import entropy
+from sklearn.utils import gen_batches
 
 from featwise.arrays import Array
+from featwise.evaluation.sampling import subsample
 from featwise.operations.base import mask_of
 from featwise.screening.links import NO_LINKS, groups_of, links_within
 from featwise.table import Table
@@ -76,7 +78,7 @@ class Copies:
     def _but_for_any_cells(self) -> Array:
         """Link rows that share more unusual cells than chance allows. They are found by leaving out parts."""
         found, n_parts = [NO_LINKS], self._parts.shape[1]
-        for omitted in (*combinations(range(n_parts), 1), *combinations(range(n_parts), 2 * (n_parts > 3))):
+        for omitted in (*combinations(range(n_parts), 1), *combinations(range(n_parts), 2 if n_parts > 3 else 0)):
             keys, rows = self._hashes - self._parts[:, omitted].sum(axis=1), self._sample[0]
             # A sample shows whether the links of a tall table are worth finding.
             links = self._unequal(rows[links_within(keys[rows])])
@@ -91,7 +93,8 @@ class Copies:
 
     def _stand_apart(self, links: Array) -> bool:
         """Tell whether linked rows differ from all others in several times as many cells as from each other."""
-        groups, rows = groups_of([links, self._equal], len(self._y)), self._sample[0]
+        groups = groups_of([links, self._equal], len(self._y))
+        rows = self._sample[0]
         others, ratios = self._codes[rows], []
         for one, other in links[:: 1 + len(links) // 30]:
             apart = np.count_nonzero(others != self._codes[one], axis=1)[groups[rows] != groups[one]]
@@ -154,7 +157,7 @@ class Copies:
         """Some rows, some columns, and the hashes of those cells."""
         n, width = self._table.shape
         size = max(_SAMPLE_ROWS, int(20 * np.sqrt(n)))  # Enough to hold both rows of some hundred pairs.
-        rows = np.arange(n) if n <= size else np.sort(np.random.default_rng(0).choice(n, size, replace=False))
+        rows = np.sort(subsample(np.arange(n), size))
         columns = np.arange(width)[:: 1 + width // _SAMPLE_COLUMNS]
         return rows, columns, _cell_hashes(self._table.values[np.ix_(rows, columns)]) * self._salt[columns]
 
@@ -187,21 +190,16 @@ class Copies:
         """Hash each row in parts, which add up. Column j belongs to part j modulo their number."""
         (n, width), values = self._table.shape, self._table.values
         if self._table.is_sparse:
-            blocks = (values[start:stop] for start, stop in _runs(n, 1 + values.nnz // n))
+            blocks = (values[rows] for rows in gen_batches(n, max(1, _BLOCK_CELLS // (1 + values.nnz // n))))
             sums = ((np.cumsum(_cell_hashes(b.data) * self._salt[b.indices]), b.indptr) for b in blocks)
             return np.concatenate([np.diff(np.r_[np.uint64(0), total][ends]) for total, ends in sums])[:, None]
         n_parts = min(_PARTS, width)
         parts = np.empty((n, n_parts), np.uint64)
-        for start, stop in _runs(n, width):
-            cells = _cell_hashes(values[start:stop])
+        for rows in gen_batches(n, max(1, _BLOCK_CELLS // width)):
+            cells = _cell_hashes(values[rows])
             for k in range(n_parts):
-                parts[start:stop, k] = cells[:, k::n_parts] @ self._salt[k::n_parts]
+                parts[rows, k] = cells[:, k::n_parts] @ self._salt[k::n_parts]
         return parts
-
-
-def _runs(n_rows: int, cells_per_row: int) -> list[tuple[int, int]]:
-    step = max(1, _BLOCK_CELLS // cells_per_row)
-    return [(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
 
 
 def _cell_hashes(cells: Array) -> Array:

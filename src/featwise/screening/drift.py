@@ -9,9 +9,10 @@ from scipy.stats import chi2_contingency, rankdata, spearmanr
 from scipy.stats.contingency import crosstab
 
 from featwise.arrays import Array
-from featwise.evaluation.splits import Fold, sample_rows, time_folds
+from featwise.evaluation.sampling import sample_rows
+from featwise.evaluation.splits import Fold, out_of_fold, time_folds
 from featwise.evaluation.task import make_folds
-from featwise.screening.probe import held_out_scores, strongest_columns
+from featwise.screening.probe import forest_scores, strongest_columns
 from featwise.screening.result import stretches
 from featwise.screening.times import time_columns
 from featwise.table import Labelled, Schema, Table
@@ -59,11 +60,13 @@ def find_drift(data: Labelled, features: Array, unrelated_rows: Callable[[], Arr
             continue
         dated = sample.with_table(sample.table.take(others).join(_calendar(times[rows], len(others))))
         # Two folds learn from about as many rows as the forward ones do.
-        ahead = _right(dated, forwards, tested)
-        shuffled = _right(dated, make_folds(dated, 2, 0), tested)
+        ahead = _is_correct(dated, forwards, tested)
+        shuffled = _is_correct(dated, make_folds(dated, 2, 0), tested)
         errors = 1 if in_runs[j] else _STANDARD_ERRORS
         if (loss := _clear_lead(shuffled, ahead, sample.y[tested], errors)) > 0:
-            undated = _right(sample.with_table(sample.table.take(others)), forwards, tested) if len(others) else None
+            undated = (
+                _is_correct(sample.with_table(sample.table.take(others)), forwards, tested) if len(others) else None
+            )
             # Judged within each fold, the date gains nothing from a spell that happens to last into the next.
             folds = np.repeat(np.arange(len(forwards)), [len(test) for _, test in forwards])
             trend = _has_trend(sample.y, times[rows])
@@ -80,8 +83,8 @@ def _calendar(days: Array, n_others: int) -> Table:
     return Table(np.column_stack(parts), Schema(len(parts)))
 
 
-def _right(data: Labelled, folds: list[Fold], tested: Array) -> Array:
-    return np.asarray(held_out_scores(data, folds)[tested].argmax(axis=1) == data.y[tested])
+def _is_correct(data: Labelled, folds: list[Fold], tested: Array) -> Array:
+    return np.asarray(out_of_fold(forest_scores, data, folds)[tested].argmax(axis=1) == data.y[tested])
 
 
 def _comes_in_runs(y: Array, times: Array) -> bool:

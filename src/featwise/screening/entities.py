@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from featwise.arrays import Array
-from featwise.screening.geometry import some_rows
+from featwise.evaluation.sampling import subsample
 from featwise.screening.identifiers import is_even, is_named_as_id
 from featwise.table import Labelled, Table
 
@@ -37,7 +37,7 @@ _ENTITY_NAME = re.compile(
 class Entity:
     """A column's ``name``, its position unless it was ignored, and its ``values`` in all the rows.
 
-    It is ``sure`` if the table leaves no doubt. One that ``measures`` something, as a patient's height does, tells the
+    It is ``sure`` if the table leaves no doubt. One that ``is_measurement``, as a patient's height is, tells the
     entities apart without being their name.
     """
 
@@ -45,7 +45,7 @@ class Entity:
     column: int | None
     values: Array
     sure: bool
-    measures: bool
+    is_measurement: bool
 
     @property
     def sentence(self) -> str:
@@ -65,8 +65,8 @@ class Evidence:
     Attributes
     ----------
     n_values, size : the number of values, and of rows with a typical row's value
-    shared : Cohen's kappa for the labels of two such rows
-    own : the same against rows with neighbouring values, which a measurement gives the same label too
+    kappa : Cohen's kappa for the labels of two such rows
+    local_kappa : the same against rows with neighbouring values, which a measurement gives the same label too
     alike : how much nearer such rows are in the other columns than rows with neighbouring values and the same label
     varied : the same without the columns that follow from this one, as a city's population does
     named : the column is called what an identifier or a subject would be
@@ -76,8 +76,8 @@ class Evidence:
 
     n_values: int
     size: float
-    shared: float
-    own: float
+    kappa: float
+    local_kappa: float
     alike: float
     varied: float
     named: bool
@@ -89,26 +89,26 @@ class Evidence:
     @property
     def is_sure(self) -> bool:
         if self.named:
-            return self.shared >= 0.8 or (self.shared >= 0.1 and self._is_small and self.alike >= 0.15)
-        return self._is_small and self.shared >= 0.8 and self.alike >= 0.3 and (self.code or self.own >= 0.5)
+            return self.kappa >= 0.8 or (self.kappa >= 0.1 and self._is_small and self.alike >= 0.15)
+        return self._is_small and self.kappa >= 0.8 and self.alike >= 0.3 and (self.code or self.local_kappa >= 0.5)
 
     @property
     def is_possible(self) -> bool:
         """Whether one of the two signs is strong, and the other at least there."""
-        if self.is_sure or (self.named and (self.varied >= 0.15 or (self.size <= 15 and self.own >= 0.3))):
+        if self.is_sure or (self.named and (self.varied >= 0.15 or (self.size <= 15 and self.local_kappa >= 0.3))):
             return True
         if self.size < 1.5:
             return False
         if self.n_values < _ENOUGH_VALUES:
-            return self.shared >= (0.4 if self.serial else 0.9) and self.varied >= (0.25 if self.serial else 0.45)
-        if self.shared >= 0.9 and ((self.alike >= 0.25 and self.code) or (self.own >= 0.9 and self.size <= 25)):
+            return self.kappa >= (0.4 if self.serial else 0.9) and self.varied >= (0.25 if self.serial else 0.45)
+        if self.kappa >= 0.9 and ((self.alike >= 0.25 and self.code) or (self.local_kappa >= 0.9 and self.size <= 25)):
             return True
         if not self.code:  # Its values could well be a measurement's.
-            return self.whole and self.own >= 0.4 and self.varied >= 0.45
-        if self._is_small and self.size <= 12 and self.shared >= 0.4 and self.varied >= 0.15:
+            return self.whole and self.local_kappa >= 0.4 and self.varied >= 0.45
+        if self._is_small and self.size <= 12 and self.kappa >= 0.4 and self.varied >= 0.15:
             return True
-        alike = self.varied >= 0.35 and self.shared >= (0.1 if self._is_small else 0.4)
-        return alike or (self._is_small and not self.numeric and self.size <= 8 and self.shared >= 0.65)
+        alike = self.varied >= 0.35 and self.kappa >= (0.1 if self._is_small else 0.4)
+        return alike or (self._is_small and not self.numeric and self.size <= 8 and self.kappa >= 0.65)
 
     @property
     def _is_small(self) -> bool:
@@ -120,61 +120,44 @@ def find_entity(data: Labelled, features: Array, rows: Array) -> Entity | None:
     found = [(entity, evidence) for entity, evidence in candidates(data, features, rows) if evidence.is_possible]
     if not found:
         return None
-    return max(found, key=lambda pair: (round(pair[1].shared + pair[1].alike + pair[1].named / 4, 1), pair[1].code))[0]
+    return max(found, key=lambda pair: (round(pair[1].kappa + pair[1].alike + pair[1].named / 4, 1), pair[1].code))[0]
 
 
 def candidates(data: Labelled, features: Array, rows: Array) -> Iterator[tuple[Entity, Evidence]]:
     """Measure the columns whose equal values most often go with equal labels."""
     schema, ignored = data.table.schema, data.table.ignored
     # A sample of this size holds some hundred pairs, even if each value has only two rows.
-    sample = np.random.default_rng(0).permutation(some_rows(rows, max(_SAMPLE_ROWS, int(30 * np.sqrt(len(rows))))))
+    sample = np.random.default_rng(0).permutation(subsample(rows, max(_SAMPLE_ROWS, int(30 * np.sqrt(len(rows))))))
     y, width = data.y[sample], 0 if data.table.is_sparse else schema.width
     step = max(1, _BLOCK_CELLS // len(y))
     blocks = (data.table.values[:, start : start + step][sample] for start in range(0, width, step))
     names = [*schema.names[:width], *ignored]
     every = chain(blocks, (codes[sample, None] for codes in ignored.values()))
-    shared = np.concatenate([[], *(_label_sharing(block, y, len(names)) for block in every)])
-    likely = [j for j in np.flatnonzero(shared > 0.05).tolist() if j not in schema.dates]
-    likely.sort(key=lambda j: (not _is_named(names[j]), j < width and not schema.nominal[j], -shared[j]))
-    for j in dict.fromkeys([*likely[:_FINALISTS], *sorted(likely, key=lambda j: -shared[j])[:_FINALISTS]]):
+    kappa = np.concatenate([[], *(_label_sharing(block, y, len(names)) for block in every)])
+    likely = [j for j in np.flatnonzero(kappa > 0.05).tolist() if j not in schema.dates]
+    likely.sort(key=lambda j: (not _is_named(names[j]), j < width and not schema.nominal[j], -kappa[j]))
+    for j in dict.fromkeys([*likely[:_FINALISTS], *sorted(likely, key=lambda j: -kappa[j])[:_FINALISTS]]):
         values = data.table.values[:, j] if j < width else ignored[names[j]]
         counts = pd.Series(values[rows]).value_counts()
         # A value that is far commoner than the others, such as 0 or "unknown", names nobody.
         if len(common := counts.index[counts > max(_PLACEHOLDER * counts.median(), len(rows) / 20)]):
             values, counts = np.where(np.isin(values, common), np.nan, values), counts.drop(common)
-        named, sizes, numeric = _is_named(names[j]), counts.to_numpy(), j < width and not schema.nominal[j]
-        if (shared[j] < 0.1 and not named) or not _spreads_classes(values[sample], y):
+        named = _is_named(names[j])
+        numeric = j < width and not schema.nominal[j]
+        if (kappa[j] < 0.1 and not named) or not _spreads_classes(values[sample], y):
             continue
-        others = some_rows(features[features != j] if width else features[:0], _MOST_COLUMNS)
-        table = Table(
-            data.table.values[np.ix_(sample, others)] if width else np.empty((len(y), 0)), schema.take(others)
-        )
+        others = subsample(features[features != j] if width else features[:0], _MOST_COLUMNS)
+        cells = data.table.values[np.ix_(sample, others)] if width else np.empty((len(y), 0))
+        local_kappa, alike, varied = _likeness(values[sample], y, Table(cells, schema.take(others)), numeric)
         distinct = np.sort(counts.index.to_numpy(np.float64))
         whole = bool((distinct == np.round(distinct)).all())
         code = not numeric or (whole and is_even(np.diff(distinct)))
         serial = len({re.sub("[0-9]+", "0", level) for level in schema.categories.get(j, ())[:50]} - {"0"}) == 1
+        sizes = counts.to_numpy()
         size = float(np.exp(sizes @ np.log(sizes) / sizes.sum()))
-        evidence = Evidence(
-            len(sizes),
-            size,
-            shared[j],
-            *_likeness(values[sample], y, table, numeric),
-            named,
-            numeric,
-            whole,
-            code,
-            serial,
-        )
-        yield (
-            Entity(
-                names[j],
-                j if j < width else None,
-                values,
-                evidence.is_sure,
-                not (code or named or (whole and evidence.own >= 0.4)),
-            ),
-            evidence,
-        )
+        evidence = Evidence(len(sizes), size, kappa[j], local_kappa, alike, varied, named, numeric, whole, code, serial)
+        is_measurement = not (code or named or (whole and local_kappa >= 0.4))
+        yield Entity(names[j], j if j < width else None, values, evidence.is_sure, is_measurement), evidence
 
 
 def _is_named(name: str) -> bool:
@@ -197,13 +180,13 @@ def _label_sharing(block: Array, y: Array, n_tried: int) -> Array:
     # With a rare class, a pair or two that agree in it would look like much.
     rarer = (tied & agree & (labels[:, 1:] != counts.argmax())).sum(axis=1)
     kappa = 1 - (tied & ~agree).sum(axis=1) / np.maximum(pairs * (1 - chance), 1e-9)
-    shared = np.zeros(len(columns))
-    shared[tried] = kappa * ((kappa * np.sqrt(pairs) > 2 + np.sqrt(2 * np.log(n_tried + 1))) & (rarer >= 4))
-    return shared
+    found = np.zeros(len(columns))
+    found[tried] = kappa * ((kappa * np.sqrt(pairs) > 2 + np.sqrt(2 * np.log(n_tried + 1))) & (rarer >= 4))
+    return found
 
 
 def _likeness(keys: Array, y: Array, others: Table, numeric: bool) -> tuple[float, float, float]:
-    """Return ``own``, ``alike`` and ``varied`` of :class:`Evidence`."""
+    """Return ``local_kappa``, ``alike`` and ``varied`` of :class:`Evidence`."""
     known = np.flatnonzero(~np.isnan(keys))
     if not numeric:  # The order of levels means nothing.
         keys = np.random.default_rng(0).permutation(int(keys[known].max()) + 1)[np.nan_to_num(keys).astype(np.intp)]
@@ -216,22 +199,19 @@ def _likeness(keys: Array, y: Array, others: Table, numeric: bool) -> tuple[floa
 
     same, next_to = pairs(known[np.argsort(keys[known], kind="stable")])
     differ, usually = (np.mean(y[part[:, 0]] != y[part[:, 1]]) for part in (same, next_to))
-    own = 1 - differ / max(usually, 1e-9) if usually > 0.2 * np.mean(y[1:] != y[:-1]) else 0.0
+    local_kappa = 1 - differ / max(usually, 1e-9) if usually > 0.2 * np.mean(y[1:] != y[:-1]) else 0.0
     same, next_to = pairs(known[np.lexsort((keys[known], y[known]))])
     if not len(same) or not others.schema.width:
-        return float(own), 0.0, 0.0
-    same, next_to = (part[some_rows(np.arange(len(part)), _MOST_PAIRS)] for part in (same, next_to))
+        return float(local_kappa), 0.0, 0.0
+    same, next_to = (subsample(part, _MOST_PAIRS) for part in (same, next_to))
     cells = others.values[np.concatenate([same, next_to]).ravel()]
     ranks = rankdata(np.nan_to_num(cells, nan=np.inf, posinf=np.inf), axis=0)
     gaps = np.abs(ranks[::2] - ranks[1::2])
     gaps = np.where(others.schema.nominal, gaps > 0, gaps)
     within, between = gaps[: len(same)].mean(axis=0), gaps[len(same) :].mean(axis=0)
     gains = 1 - within[between > 0] / between[between > 0]
-    return (
-        float(own),
-        float(gains.sum() / max(1, len(gains))),
-        float(gains[gains < 1].sum() / max(1, np.sum(gains < 1))),
-    )
+    alike, varied = (float(part.sum() / max(1, len(part))) for part in (gains, gains[gains < 1]))
+    return float(local_kappa), alike, varied
 
 
 def _spreads_classes(values: Array, y: Array) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from featwise.arrays import Array
+from featwise.evaluation.sampling import subsample
 from featwise.table import Table
 
 NEIGHBOURS = 32
@@ -40,9 +41,8 @@ class Points:
             return None
         numbers = np.delete(np.arange(table.schema.width), [*table.schema.categories, *table.schema.dates])
         n_numbers, numbers = len(numbers), numbers[:: 1 + len(numbers) // (4 * _MOST_COLUMNS)]
-        sample = np.sort(
-            table.values[np.ix_(rows[:: 1 + len(rows) // _SAMPLE_ROWS], numbers)].astype(np.float64), axis=0
-        )
+        spaced = rows[:: 1 + len(rows) // _SAMPLE_ROWS]
+        sample = np.sort(table.values[np.ix_(spaced, numbers)].astype(np.float64), axis=0)
         gaps = np.diff(sample, axis=0)
         counts = np.count_nonzero(gaps > 0, axis=0)
         chosen = np.sort(np.argsort(-counts, kind="stable")[: min(_MOST_COLUMNS, np.sum(counts >= _LEAST_VALUES))])
@@ -63,7 +63,7 @@ class Points:
 
 def slab(table: Table, rows: Array, y: Array) -> Array:
     """Return the part of each class that is lowest in one measurement. Unlike a sample, it keeps near rows together."""
-    points = Points.of(table, some_rows(rows, _SAMPLE_ROWS))
+    points = Points.of(table, subsample(rows, _SAMPLE_ROWS))
     if points is None:
         return rows[:0]
     values = pd.Series(table.values[:, points.columns[points.steps.argmin()]][rows])
@@ -86,7 +86,3 @@ def neighbourhoods(values: Array, seed: int) -> Iterator[Array]:
 
 def fits_one_block(values: Array) -> bool:
     return len(values) <= _BLOCK_ROWS
-
-
-def some_rows(rows: Array, most: int) -> Array:
-    return rows if len(rows) <= most else np.random.default_rng(0).choice(rows, most, replace=False)

@@ -33,7 +33,8 @@ def identifiers(table: Table) -> dict[int, str]:
         if j not in schema.text and j not in schema.dates:
             cells = table.values[:, j]
             reason = _reason(cells[~np.isnan(cells)], schema.names[j], bool(schema.nominal[j]), j == 0, schema.width)
-            found.update({j: reason} if reason else {})
+            if reason:
+                found[j] = reason
     return found
 
 
@@ -50,8 +51,8 @@ def _reason(cells: Array, name: str, nominal: bool, first: bool, width: int) -> 
         return None
     low, span = float(cells.min()), float(gaps.sum())
     steps = np.sign(np.diff(cells))
-    rising = max(np.mean(steps > 0), np.mean(steps < 0))
-    ordered = rising >= _ORDERED
+    strays, usual = sorted([np.mean(steps > 0), np.mean(steps < 0)])
+    ordered = usual >= _ORDERED
     if _RANK_NAME.search(name) and low <= 10 * span / len(cells):
         return None
     if distinct == 1 and span < 1.05 * len(cells):
@@ -59,7 +60,6 @@ def _reason(cells: Array, name: str, nominal: bool, first: bool, width: int) -> 
     if _never_collide(gaps, width) or _are_regular(gaps, width):
         return "identifier"
     # A file may be sorted by a measurement, but then strictly, and that is seldom spread evenly or free of ties.
-    strays = min(np.mean(steps > 0), np.mean(steps < 0))
     if ordered and ((distinct == 1 and is_even(gaps)) or (first and strays > 0.02)):
         return "identifier"
     code = low >= 10 ** (_CODE_DIGITS - 1) and len(f"{low:.0f}") == len(f"{low + span:.0f}")

@@ -10,8 +10,9 @@ from functools import cache
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.evaluation.sampling import subsample
 from featwise.kernels.neighbours import nearest
-from featwise.screening.geometry import NEIGHBOURS, Points, neighbourhoods, some_rows
+from featwise.screening.geometry import NEIGHBOURS, Points, neighbourhoods
 
 _QUERIES = 240
 _LEAST_ROWS = 12
@@ -30,7 +31,7 @@ _MOST_ROUNDS = 8
 _BATCH = 512
 
 
-def padded_classes(points: Points, y: Array, sizes: Array, leniency: float = 1) -> dict[int, Array]:
+def oversampled_classes(points: Points, y: Array, sizes: Array, leniency: float = 1) -> dict[int, Array]:
     """Return the classes that look padded, each with the two chances below either of which a row counts as made.
 
     The rows must be distinct, while the classes' ``sizes`` count their copies too, as whoever padded them did. A
@@ -41,9 +42,9 @@ def padded_classes(points: Points, y: Array, sizes: Array, leniency: float = 1) 
     @cache
     def chances(label: int, nudged: bool = False) -> Array:
         rows = np.flatnonzero(y == label)
-        queries = points.values[some_rows(rows, max(40, _QUERIES // len(classes)))]
+        queries = points.values[subsample(rows, max(40, _QUERIES // len(classes)))]
         nudges = np.random.default_rng(0).choice([-_NUDGE, _NUDGE], queries.shape) * points.steps
-        return _chances(points, queries, rows, nudges * nudged)
+        return _chances(points, queries, rows, nudges if nudged else 0)
 
     def limits(label: int) -> Array | None:
         as_large = [other for other in classes if other != label and sizes[other] >= 0.8 * sizes[label]]
@@ -75,7 +76,7 @@ def _passed_by_few(chances: Array) -> Array:
 def interpolated_rows(points: Points, y: Array, sizes: Array) -> Array:
     """Return the mask of the made rows."""
     made = np.zeros(len(y), bool)
-    for label, limits in padded_classes(points, y, sizes).items():
+    for label, limits in oversampled_classes(points, y, sizes).items():
         # Each round thins the class, which brings the ends of further lines within reach.
         for seed in range(_MOST_ROUNDS):
             left = np.flatnonzero((y == label) & ~made)
@@ -86,13 +87,14 @@ def interpolated_rows(points: Points, y: Array, sizes: Array) -> Array:
     return made
 
 
-def _chances(points: Points, own: Array, rows: Array, nudges: Array | float = 0) -> Array:
-    """Rate the best line between two of ``rows`` through each of one's ``own``. Their maker may have scaled them."""
-    others, moved, found = points.values[rows], own + nudges, np.ones((len(own), 2))
+def _chances(points: Points, queries: Array, rows: Array, nudges: Array | float = 0) -> Array:
+    """Rate the best line between two of ``rows`` through each of the ``queries``. Their maker may have scaled them."""
+    others, moved = points.values[rows], queries + nudges
+    found = np.ones((len(queries), 2))
     units = points.spreads / points.spreads.max()
     for scale in (1.0, units) if units.min() < 0.5 else (1.0,):
-        near = nearest(own * scale, others * scale, NEIGHBOURS + 1, 1)[0][:, 1:]
-        for start in range(0, len(own), _BATCH):
+        near = nearest(queries * scale, others * scale, NEIGHBOURS + 1, 1)[0][:, 1:]
+        for start in range(0, len(queries), _BATCH):
             batch = slice(start, start + _BATCH)
             found[batch] = np.minimum(found[batch], _best_line(others[near[batch]] - moved[batch, None], points.steps))
     return found

@@ -10,6 +10,8 @@ from scipy.stats import entropy
 from featwise.arrays import Array
 from featwise.errors import listed
 from featwise.evaluation.metrics import BALANCED_ACCURACY
+from featwise.evaluation.sampling import fewer_rows
+from featwise.evaluation.splits import out_of_fold
 from featwise.evaluation.task import make_folds
 from featwise.methods.learn.trees import Tree
 from featwise.methods.score.information import InfoGain
@@ -39,7 +41,8 @@ class Leaks:
 
 def find_leaks(data: Labelled, columns: Array, keep: Collection[int]) -> Leaks:
     """Look among ``columns``. One in ``keep`` may be a suspect, but is not left out."""
-    names, sample = data.table.schema.names, probe.sample(data)
+    names = data.table.schema.names
+    sample = fewer_rows(data, probe.SAMPLE_ROWS, seed=0)
     deciding = _deciding_columns(sample, columns)
     restating = [j for j in deciding if j not in keep and _restates_label(data, j)]
     restating = restating if len(restating) < len(columns) else []
@@ -55,17 +58,19 @@ def find_leaks(data: Labelled, columns: Array, keep: Collection[int]) -> Leaks:
         found = [names[j] for j in restating]
         sentence = f"Left out as a possible leak, since it restates the label: {listed(found)}"
         decisions.append(Decision.of("leak", found, sentence, "--keep"))
-    for positions, cause in (
-        (deciding, "the label nearly follows from " + "each of " * (len(deciding) > 1) + "{} alone"),
-        (filled, "{} " + ("are" if len(filled) > 1 else "is") + " filled in, or left empty, for some classes only"),
-        (pair[:2] if pair else (), f"the label nearly follows from the {pair and pair[2]} of {{}}"),
-    ):
+    each = "each of " if len(deciding) > 1 else ""
+    verb = "are" if len(filled) > 1 else "is"
+    causes = [
+        (deciding, f"the label nearly follows from {each}{{}} alone"),
+        (filled, f"{{}} {verb} filled in, or left empty, for some classes only"),
+    ]
+    if pair:
+        causes.append((list(pair[:2]), f"the label nearly follows from the {pair[2]} of {{}}"))
+    for positions, cause in causes:
         if found := [names[j] for j in positions]:
-            suspects = suspects | {name: [] for name in found if name not in suspects}
-            advice = "Ignore any column that is not known when a prediction is needed"
-            sentence = (
-                f"Possible leak: {cause.format(' and '.join(found) if len(found) == 2 else listed(found))}. {advice}"
-            )
+            suspects |= {name: [] for name in found if name not in suspects}
+            reason = cause.format(" and ".join(found) if len(found) == 2 else listed(found))
+            sentence = f"Possible leak: {reason}. Ignore any column that is not known when a prediction is needed"
             decisions.append(Decision.of("leak", found, sentence, "--ignore"))
     return Leaks(restating, suspects, decisions)
 
@@ -142,9 +147,7 @@ def _stand_ins(sample: Labelled, suspect: int, columns: Array) -> list[int]:
 
 def _score_alone(data: Labelled, column: int) -> float:
     alone = data.with_table(data.table.take([column]))
-    scores = np.zeros((len(data), data.n_classes))
-    for train, test in make_folds(alone, 3, seed=0):
-        scores[test] = Tree(min_leaf=2).learn(alone.rows(train)).scores(alone.table.rows(test))
+    scores = out_of_fold(lambda train, test: Tree(min_leaf=2).learn(train).scores(test), alone, make_folds(alone, 3, 0))
     return BALANCED_ACCURACY(data.y, scores)
 
 

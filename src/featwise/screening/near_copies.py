@@ -3,8 +3,9 @@
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.evaluation.sampling import subsample
 from featwise.kernels.neighbours import nearest
-from featwise.screening.geometry import NEIGHBOURS, Points, fits_one_block, neighbourhoods, some_rows
+from featwise.screening.geometry import NEIGHBOURS, Points, fits_one_block, neighbourhoods
 from featwise.screening.links import NO_LINKS, groups_of
 
 _QUERIES = 240
@@ -20,7 +21,7 @@ def near_copies(points: Points, y: Array) -> Array:
     classes = np.flatnonzero(counts >= 20)
     if len(values) <= NEIGHBOURS + 1 or values.shape[1] < 3 or not len(classes):
         return NO_LINKS
-    queries = np.concatenate([some_rows(np.flatnonzero(y == c), max(20, _QUERIES // len(classes))) for c in classes])
+    queries = np.concatenate([subsample(np.flatnonzero(y == c), max(20, _QUERIES // len(classes))) for c in classes])
     distances = np.sqrt(nearest(values[queries], values, NEIGHBOURS + 1, 1)[1][:, 1:])
     ratio = _telling_ratio(distances)
     sizes = _clump_sizes(distances, ratio, points, queries)

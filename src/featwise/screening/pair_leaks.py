@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import entropy
 
 from featwise.arrays import Array
-from featwise.evaluation.splits import sample_rows
+from featwise.evaluation.sampling import sample_rows
 from featwise.screening.probe import strongest_columns
 from featwise.table import Labelled
 

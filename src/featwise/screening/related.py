@@ -7,9 +7,10 @@ import pandas as pd
 
 from featwise.arrays import Array
 from featwise.errors import listed
+from featwise.evaluation.task import task_of
 from featwise.screening.copies import Copies
 from featwise.screening.geometry import SLAB_ROWS, Points, slab
-from featwise.screening.interpolated import interpolated_rows, padded_classes
+from featwise.screening.interpolated import interpolated_rows, oversampled_classes
 from featwise.screening.links import first_rows, groups_of, links_within
 from featwise.screening.near_copies import near_copies
 from featwise.screening.result import Decision
@@ -32,10 +33,6 @@ class Derived:
     distinct: Array
     decisions: list[Decision]
 
-    @classmethod
-    def none(cls, n_rows: int) -> "Derived":
-        return cls(np.arange(n_rows), np.ones(n_rows, bool), np.ones(n_rows, bool), [])
-
 
 def derived_rows(data: Labelled) -> tuple[Derived, Derived]:
     """Find copies and interpolated rows. The second result also groups the rows that merely lie close.
@@ -44,13 +41,14 @@ def derived_rows(data: Labelled) -> tuple[Derived, Derived]:
     first result has them only if they pad a class.
     """
     n = len(data)
-    y = data.y if data.n_classes else np.zeros(n, np.intp)
+    y = task_of(data).strata(data.y)
     copies = Copies(data.table, y)
     exact = copies.exact()
     groups = wider = groups_of([exact, copies.partial()], n)
-    distinct, kept, decisions = first_rows(groups, y), np.ones(n, bool), []
+    distinct = first_rows(groups, y)
+    kept, decisions = np.ones(n, bool), []
     rows = np.flatnonzero(distinct & copies.first_of_equals())
-    if _is_worth_a_look(data.table, rows, y) and (points := Points.of(data.table, rows)) is not None:
+    if _may_have_derived_rows(data.table, rows, y) and (points := Points.of(data.table, rows)) is not None:
         if (made := interpolated_rows(points, y[rows], np.bincount(y))).any():
             kept = ~np.isin(groups, groups[rows[made]])
             classes = listed(data.classes[np.unique(y[~kept])].tolist())
@@ -65,14 +63,14 @@ def derived_rows(data: Labelled) -> tuple[Derived, Derived]:
     return strict if loose.kept.all() else loose, loose
 
 
-def _is_worth_a_look(table: Table, rows: Array, y: Array) -> bool:
+def _may_have_derived_rows(table: Table, rows: Array, y: Array) -> bool:
     """Tell from a slab of a tall table whether it has close or made rows. Many of their lines leave the slab."""
     if len(rows) <= SLAB_ROWS or table.is_sparse:
         return True
     points = Points.of(table, part := slab(table, rows, y))
     if points is None:
         return False
-    return bool(padded_classes(points, y[part], np.bincount(y), leniency=6) or len(near_copies(points, y[part])))
+    return bool(oversampled_classes(points, y[part], np.bincount(y), leniency=6) or len(near_copies(points, y[part])))
 
 
 def _with_copies(found: Derived, y: Array, n_exact: int) -> Derived:

@@ -84,10 +84,8 @@ class Screening:
         """Return the data for work whose folds cannot go forwards: stretches of time are groups too."""
         if self.times is None:
             return self.data
-        links = [links_within(stretches(self.times, _STRETCHES))]
-        groups = groups_of(
-            [*links, *([] if self.data.groups is None else [links_within(self.data.groups)])], len(self.rows)
-        )
+        keys = stretches(self.times, _STRETCHES), self.data.groups
+        groups = groups_of([links_within(key) for key in keys if key is not None], len(self.rows))
         return replace(self.data, groups=groups) if groups.max() >= 2 else self.data
 
     def summary(self) -> dict[str, Any]:

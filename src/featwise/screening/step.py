@@ -9,6 +9,8 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.errors import InputError, listed
 from featwise.evaluation.splits import time_folds
+from featwise.evaluation.task import task_of
+from featwise.operations.structure import columns_of
 from featwise.screening import leaks
 from featwise.screening.drift import find_drift
 from featwise.screening.entities import Entity, find_entity, group_names
@@ -36,13 +38,16 @@ def screen(
     ``independent``, neither are copies. A continuous target is screened for identifiers and copies alone.
     """
     found = _Findings(data, keep, dict(aside or {}))
-    found.leave_out_useless()
+    has_classes = task_of(data).has_classes
+    found.leave_out(_without_variation(data.table))
+    found.leave_out(identifiers(data.table))
     if not independent:
         with_close_rows = found.find_derived_rows()
         if not own_folds and data.groups is None:
-            found.find_entities()
+            if has_classes:
+                found.find_entities()
             found.derived = found.derived if found.entities else with_close_rows
-    if data.n_classes:
+    if has_classes:
         found.find_leaks()
         if not independent and not own_folds:
             found.find_drift(act=data.groups is None)
@@ -55,7 +60,7 @@ class _Findings:
     def __init__(self, data: Labelled, keep: Collection[int], aside: dict[int, str]) -> None:
         self.data, self.keep, self.reasons = data, keep, aside
         self.names = data.table.schema.names
-        self.derived = Derived.none(len(data))
+        self.derived = Derived(np.arange(len(data)), np.ones(len(data), bool), np.ones(len(data), bool), [])
         self.links = [] if data.groups is None else [links_within(data.groups)]
         self.decisions: list[Decision] = []
         self.entities: list[Entity] = []
@@ -75,21 +80,15 @@ class _Findings:
             raise InputError(f"No column is left to learn from: {every}. To use one anyway, name it with keep.")
         return [self.names[j] for j in new]
 
-    def leave_out_useless(self) -> None:
-        self.leave_out(_without_variation(self.data.table))
-        self.leave_out(identifiers(self.data.table))
-
     def find_derived_rows(self) -> Derived:
         """Take in the copies and made rows, and return the same with the rows that merely lie close."""
-        self.derived, with_close_rows = derived_rows(_part(self.data, None, self.columns))
+        self.derived, with_close_rows = derived_rows(_with_columns(self.data, self.columns))
         if self.derived.distinct.mean() < 0.9:  # An identifier may have been copied with its row.
             self.leave_out(identifiers(self.data.table.rows(self.derived.distinct)))
         return with_close_rows
 
     def find_entities(self) -> None:
         """Find the finest entity, and then any that holds several of those, as a family does its patients."""
-        if not self.data.n_classes:
-            return
         rows = np.flatnonzero(self.derived.distinct)
         while len(self.entities) < _NESTED_ENTITIES and (entity := find_entity(self.data, self.columns, rows)):
             links = [*self.links, links_within(entity.values)]
@@ -98,7 +97,7 @@ class _Findings:
             self.links = links
             self.entities.append(entity)
             self.decisions.append(Decision.of("groups", [entity.name], entity.sentence, FLAG))
-            if entity.column is not None and not entity.measures and len(self.columns) > 1:
+            if entity.column is not None and not entity.is_measurement and len(self.columns) > 1:
                 if self.reasons.get(entity.column) in IDENTIFIERS:
                     del self.reasons[entity.column]
                 self.leave_out({entity.column: GIVES_GROUPS})
@@ -125,11 +124,8 @@ class _Findings:
             self.decisions.append(Decision.of("time", [name], sentence, "--time"))
             return
         self.times = drift.times
-        self.decisions.append(
-            Decision.of(
-                "time", [name], f"{found}, so rows are not shuffled, and advice is scored forwards in time", FLAG
-            )
-        )
+        sentence = f"{found}, so rows are not shuffled, and advice is scored forwards in time"
+        self.decisions.append(Decision.of("time", [name], sentence, FLAG))
         useless = (not drift.helps or name in self.suspects) and not drift.cohorts and len(self.columns) > 1
         if useless and self.leave_out({drift.column: "gives the time"}):
             self.suspects = {k: [o for o in others if o != name] for k, others in self.suspects.items() if k != name}
@@ -142,7 +138,8 @@ class _Findings:
         copies = self.derived.groups[rows] if self.derived.decisions else None
         copies = None if copies is None or np.bincount(copies).max() == 1 else copies
         groups = self.groups() if self.links or copies is not None else None
-        return rows, copies, _part(replace(self.data, groups=groups), rows, None)
+        data = replace(self.data, groups=groups)
+        return rows, copies, data if len(rows) == len(data) else data.rows(rows)
 
     def find_leaks(self) -> None:
         found = leaks.find_leaks(self.staying[2], self.columns, self.keep)
@@ -154,7 +151,7 @@ class _Findings:
         rows, copies, data = self.staying
         widest = self.entities[-1] if self.entities else None
         return Screening(
-            _part(data, None, self.columns),
+            _with_columns(data, self.columns),
             rows,
             self.columns,
             {self.names[j]: reason for j, reason in sorted(self.reasons.items())},
@@ -176,14 +173,11 @@ class _Findings:
         if not self.entities or self.entities[0].sure:
             return None
         keys = [j for j, reason in self.reasons.items() if reason == GIVES_GROUPS]
-        return _part(replace(data, groups=copies), None, np.union1d(self.columns, np.array(keys, np.intp)))
+        return _with_columns(replace(data, groups=copies), np.union1d(self.columns, np.array(keys, np.intp)))
 
 
-def _part(data: Labelled, rows: Array | None, columns: Array | None) -> Labelled:
-    """Return some rows and columns, with no copy if they are all."""
-    data = data if rows is None or len(rows) == len(data) else data.rows(rows)
-    whole = columns is None or len(columns) == data.table.schema.width
-    return data if whole else data.with_table(data.table.take(columns))
+def _with_columns(data: Labelled, columns: Array) -> Labelled:
+    return data.with_table(columns_of(data.table, columns))
 
 
 def _can_go_forwards(times: Array, groups: Array) -> bool:
@@ -206,8 +200,7 @@ def _without_variation(table: Table) -> dict[int, str]:
 
 
 def _notes(data: Labelled) -> list[str]:
-    counts = zip(data.classes, data.class_counts, strict=True) if data.n_classes else ()
-    small = [f"{label} ({n})" for label, n in counts if n < _SMALL_CLASS]
-    return [f"Some classes have too few rows to be in every fold, so little is known of them: {listed(small)}."] * bool(
-        small
-    )
+    counts = zip(data.classes, data.class_counts, strict=True) if task_of(data).has_classes else ()
+    if small := [f"{label} ({n})" for label, n in counts if n < _SMALL_CLASS]:
+        return [f"Some classes have too few rows to be in every fold, so little is known of them: {listed(small)}."]
+    return []

@@ -15,7 +15,7 @@ from sklearn.preprocessing import scale
 
 from featwise import NonparametricExtractor, ParametricExtractor, PCAExtractor
 from featwise.errors import FeatwiseWarning, InputError
-from featwise.methods.extract import scatter, space
+from featwise.methods.extract import principal, scatter
 from featwise.table import Labelled, as_table
 from tests.methods.extract import reference
 from tests.support import SHARED, base_frame, base_table, mixed_frame, needs_shared
@@ -128,7 +128,7 @@ def test_a_wide_table_needs_no_square_of_its_columns(make):
 def test_blocks_and_threads_make_no_difference(make, monkeypatch):
     X, y = base_table()
     whole = make().fit_transform(X, y)
-    monkeypatch.setattr(space, "_BLOCK_CELLS", 1)
+    monkeypatch.setattr(principal, "_BLOCK_CELLS", 1)
     assert_allclose(make(n_jobs=1).fit_transform(X, y), whole, atol=1e-9)
     assert_array_equal(make(n_jobs=1).fit_transform(X, y), make(n_jobs=2).fit_transform(X, y))
 

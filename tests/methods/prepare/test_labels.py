@@ -54,7 +54,7 @@ def test_a_column_of_sentinels_alone_is_empty():
         (fw.CodeCleaner(["m"]), "must be a map"),
         (fw.CodeCleaner({"n": {1: "one"}}), "holds numbers"),
         (fw.CodeCleaner({"w": {"a": "b"}}), "Unknown column 'w'"),
-        (fw.Generaliser({"a": "b", "b": "c", "c": "a"}, columns="v"), "cycle"),
+        (fw.Generaliser({"a": "b", "b": "c", "c": "a"}, columns="v"), "cycle: .a. is its own"),
         (fw.Generaliser({"a": "a"}, columns="v"), "cycle"),
         (fw.Generaliser({"a": ["b"]}, columns="v"), "one parent"),
         (fw.Generaliser(PLACES), "Give columns"),

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 from math import comb
-from typing import Any
 
 import numpy as np
 from scipy.special import ndtr, stdtr
+from sklearn.base import BaseEstimator
 
 from featwise.arrays import Array
 from featwise.evaluation.metrics import AUC
@@ -27,7 +28,7 @@ _NO_DIFFERENCE = 1e-12
 
 
 def accept_by_validation(
-    model: Any,
+    model: BaseEstimator,
     data: Labelled,
     rare: int,
     candidates: Sequence[Subset],
@@ -76,19 +77,13 @@ def accept_by_ranking(rankings: Rankings, candidates: Sequence[Subset], alpha: f
     The test against chance allows for the search, by Bonferroni's bound. The others are DeLong's paired test.
     """
     accepted: Accepted = {}
-    placements: dict[Subset, tuple[Array, Array]] = {}
-
-    def placed(subset: Subset) -> tuple[Array, Array]:
-        if subset not in placements:
-            placements[subset] = _placements(rankings, subset)
-        return placements[subset]
-
+    placements = cache(partial(_placements, rankings))
     for subset in candidates:
         rivals = [other for other in accepted if set(other) & set(subset)] + [(j,) for j in subset]
         pvalue = _against_chance(rankings, subset)
         for rival in rivals:
             if pvalue <= alpha:
-                pvalue = max(pvalue, _delong(placed(subset), placed(rival)))
+                pvalue = max(pvalue, _delong(placements(subset), placements(rival)))
         if pvalue <= alpha:
             accepted[subset] = pvalue
     return accepted

@@ -15,7 +15,7 @@ _MOST_SUMS = 4_000_000_000
 _FEWEST_CANDIDATES = 100
 
 
-def affordable(n_rows: int) -> int:
+def default_max_candidates(n_rows: int) -> int:
     """Return how many subsets can be scored in a few seconds."""
     return min(_MOST_CANDIDATES, max(_FEWEST_CANDIDATES, _MOST_SUMS // n_rows))
 

@@ -1,15 +1,15 @@
 """Features from dates."""
 
+from collections.abc import Sequence
 from itertools import combinations, pairwise
-from typing import Any
 
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.errors import InputError
-from featwise.methods.base import check_choice, estimator
+from featwise.methods.base import estimator
 from featwise.methods.cost import Size
-from featwise.methods.prepare.columns import ColumnStep, date_mask
+from featwise.methods.prepare.columns import ColumnStep, date_mask, one_or_more
 from featwise.operations.arithmetic import Formula
 from featwise.operations.base import Operation, mask_of
 from featwise.operations.calendar import PARTS, DateParts
@@ -42,7 +42,7 @@ class DateFeatures(ColumnStep):
     [[29.0, 'Thu'], [2.0, 'Sat']]
     """
 
-    parts: Any = "auto"
+    parts: str | Sequence[str] = "auto"
     differences: bool = True
 
     decodes_columns = True
@@ -55,7 +55,7 @@ class DateFeatures(ColumnStep):
         dates = self._chosen(schema, date_mask(schema))
         if others := set(dates.tolist()) - schema.dates:
             raise InputError(f"Column {schema.names[min(others)]!r} does not hold dates. Write them as 2024-12-31.")
-        parts = self._parts()
+        parts = PARTS if self.parts == "auto" else one_or_more("part of a date", self.parts, PARTS)
         if not len(dates):
             return Chain(())
         split = DateParts(np.repeat(dates, len(parts)), parts * len(dates))
@@ -66,14 +66,6 @@ class DateFeatures(ColumnStep):
             name = f"{schema.names[second]} - {schema.names[first]}"
             branches.append(Formula(name, ("column", "column", "-"), np.array([second, first]), np.empty(0)))
         return SideBySide(tuple(branches))
-
-    def _parts(self) -> tuple[str, ...]:
-        if self.parts == "auto":
-            return PARTS
-        parts = tuple(self.parts) if isinstance(self.parts, list | tuple) and self.parts else (self.parts,)
-        for part in parts:
-            check_choice("part of a date", part, PARTS)
-        return parts
 
 
 def _varying(split: DateParts, table: Table) -> DateParts:

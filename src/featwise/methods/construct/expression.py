@@ -2,7 +2,6 @@
 
 import ast
 import re
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -23,58 +22,45 @@ def parse_formula(name: str, text: str, schema: Schema) -> Formula:
     """Return the operation that computes ``text`` as the column ``name``."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"A formula may have {MAX_LENGTH:,} characters, not {len(text):,}. Split it into several.")
-    names: list[str] = []
+    names: dict[str, str] = {}
 
     def stand_in(match: re.Match[str]) -> str:  # Python would refuse columns called, say, class or Sepal.Length.
-        names.append(match[2] or match[1])
+        names[f"_{len(names)}"] = match[2] or match[1]
         return f" _{len(names) - 1} "
 
     source = " ".join(_NAME.sub(stand_in, text).replace("^", "**").replace("#", "?").split())
-    program = _Program({f"_{i}": column for i, column in enumerate(names)})
     try:
-        program.add(ast.parse(source, mode="eval").body, 0)
+        program = _postfix(ast.parse(source, mode="eval").body, names)
     except InputError:
         raise
     except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError) as error:
         raise InputError(f"Cannot read the formula {text[:80]!r}. {_ADVICE}") from error
-    columns = schema.find(program.columns)
+    columns = schema.find([value for word, value in program if word == "column"])
     check_numeric(schema, columns, f"The formula {text[:80]!r}")
-    return Formula(name, tuple(program.words), columns, np.array(program.numbers))
+    numbers = np.array([value for word, value in program if word == "number"])
+    return Formula(name, tuple(word for word, _ in program), columns, numbers)
 
 
-@dataclass
-class _Program:
-    stand_ins: dict[str, str]
-    words: list[str] = field(default_factory=list)
-    columns: list[str] = field(default_factory=list)
-    numbers: list[float] = field(default_factory=list)
-
-    def add(self, node: ast.expr, depth: int) -> None:
-        if depth > MAX_DEPTH:
-            raise InputError(f"A formula may nest {MAX_DEPTH} operations at most. Split it into several.")
-        match node:
-            case ast.Name(id=name) if name in self.stand_ins:
-                self.columns.append(self.stand_ins[name])
-                self.words.append("column")
-            case ast.Constant(value=int() | float() as number):
-                self.numbers.append(float(number))
-                self.words.append("number")
-            case ast.UnaryOp(op=ast.UAdd()):
-                self.add(node.operand, depth + 1)
-            case ast.UnaryOp(op=ast.USub()):
-                self._call("negative", [node.operand], depth)
-            case ast.BinOp() if type(node.op) in _OPERATORS:
-                self._call(_OPERATORS[type(node.op)], [node.left, node.right], depth)
-            case ast.Call(func=ast.Name(id=name), keywords=[]):
-                if name not in FUNCTIONS:
-                    raise unknown("function", self.stand_ins.get(name, name), FUNCTIONS)
-                if len(node.args) != FUNCTIONS[name].nin:
-                    raise InputError(f"{name} takes {FUNCTIONS[name].nin} argument(s), not {len(node.args)}.")
-                self._call(name, node.args, depth)
-            case _:
-                raise SyntaxError
-
-    def _call(self, word: str, arguments: list[ast.expr], depth: int) -> None:
-        for argument in arguments:
-            self.add(argument, depth + 1)
-        self.words.append(word)
+def _postfix(node: ast.expr, names: dict[str, str], depth: int = 0) -> list[tuple[str, str | float | None]]:
+    """Return the words of a ``Formula``'s program, each with the column or the number that it stands for, if any."""
+    if depth > MAX_DEPTH:
+        raise InputError(f"A formula may nest {MAX_DEPTH} operations at most. Split it into several.")
+    match node:
+        case ast.Name(id=name) if name in names:
+            return [("column", names[name])]
+        case ast.Constant(value=int() | float() as number):
+            return [("number", float(number))]
+        case ast.UnaryOp(op=ast.UAdd()):
+            return _postfix(node.operand, names, depth + 1)
+        case ast.UnaryOp(op=ast.USub()):
+            word, arguments = "negative", [node.operand]
+        case ast.BinOp() if type(node.op) in _OPERATORS:
+            word, arguments = _OPERATORS[type(node.op)], [node.left, node.right]
+        case ast.Call(func=ast.Name(id=word), args=arguments, keywords=[]):
+            if word not in FUNCTIONS:
+                raise unknown("function", names.get(word, word), FUNCTIONS)
+            if len(arguments) != FUNCTIONS[word].nin:
+                raise InputError(f"{word} takes {FUNCTIONS[word].nin} argument(s), not {len(arguments)}.")
+        case _:
+            raise SyntaxError
+    return [*(item for argument in arguments for item in _postfix(argument, names, depth + 1)), (word, None)]

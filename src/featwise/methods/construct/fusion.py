@@ -4,12 +4,13 @@ from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from featwise.cells.spelling import spell
 from featwise.errors import warn
 from featwise.methods.base import Method, Seed, check_choice, check_number, estimator
 from featwise.methods.construct.acceptance import accept_by_ranking, accept_by_validation
-from featwise.methods.construct.candidates import affordable, best_subsets, choose_pool
+from featwise.methods.construct.candidates import best_subsets, choose_pool, default_max_candidates
 from featwise.methods.construct.rankings import Subset, learn_fusion, learn_rankings
 from featwise.methods.cost import Size
 from featwise.operations.base import Operation
@@ -75,11 +76,11 @@ class FeatureFusion(Method):
     ['x0', 'x1', 'x2', 'x3', 'fuse(high x0, low x2)']
     """
 
-    estimator: Any = None
+    estimator: BaseEstimator | None = None
     _: KW_ONLY
     strategy: str = "fusion"
     k: int | str = "auto"
-    rare_class: Any = None
+    rare_class: object = None
     alpha: float = 0.1
     n_tested: int = 20
     min_diversity: float = 0.0
@@ -147,6 +148,6 @@ class FeatureFusion(Method):
         words = {"auto": _PUBLISHED_K[self.strategy], "all": max(2, data.table.schema.width)}
         k = words.get(self.k, self.k) if isinstance(self.k, str) else self.k
         check_number('k, unless "auto" or "all",', k, 2, whole=True)
-        limit = affordable(len(data)) if self.max_candidates == "auto" else self.max_candidates
+        limit = default_max_candidates(len(data)) if self.max_candidates == "auto" else self.max_candidates
         check_number('max_candidates, unless "auto",', limit, 1, 10_000_000, whole=True)
         return int(k), int(limit)

@@ -2,18 +2,19 @@
 
 from contextlib import nullcontext
 from dataclasses import KW_ONLY
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from featwise.arrays import Array
 from featwise.errors import warn
+from featwise.evaluation.sampling import sample_quotas
 from featwise.kernels.threads import single_threaded
-from featwise.methods.base import Method, check_number, estimator
+from featwise.methods.base import Method, TargetKind, check_number, estimator
 from featwise.methods.cost import Size
+from featwise.methods.encoding import reciprocal
 from featwise.methods.extract.eigen import count_for_share, signs
 from featwise.operations.affine import Affine
 from featwise.operations.base import Operation
@@ -42,7 +43,7 @@ class Extractor(Method):
     threshold: float = 0.95
     n_jobs: int | None = None
 
-    target: ClassVar[Literal["none", "classes", "any"]] = "none"
+    target: ClassVar[TargetKind] = "none"
 
     def cost(self, size: Size) -> float:
         # Inner products along the shorter side, then their eigenvectors.
@@ -77,11 +78,11 @@ class Loadings:
     schema_: Schema
     operation_: Operation
     encoding_: Encode
-    components_: Any
+    components_: Any  # An array, which a subclass may compute in a property.
     n_components_: int
 
     @property
-    def loadings_(self) -> Any:
+    def loadings_(self) -> pd.DataFrame:
         """A pandas frame of the weight of each input column (a row) in each new feature (a column)."""
         check_is_fitted(self)
         return pd.DataFrame(self.components_.T, list(self._encoded().names), list(self._made().names))
@@ -116,22 +117,17 @@ class Reconstruction(Loadings):
         check_is_fitted(self)
         output = self.operation_.output(self.schema_)
         features = conform(X, output, f"{type(self).__name__}.inverse_transform", output.find(self._made().names))
-        gain = self.encoding_.gain
-        spread = np.divide(1, gain, out=np.zeros_like(gain), where=gain != 0)
+        spread = reciprocal(self.encoding_.gain)
         return like(Table(self._restore(features.dense()) * spread + self.encoding_.center, self._encoded()), X)
 
 
-def sample_rows(y: Array, most: int | None, seed: Any, what: str) -> Array | None:
-    """Return about ``most`` random rows, with every class among them, or None if there are no more than that."""
+def limit_rows(y: Array, most: int | None, seed: int, what: str) -> Array | None:
+    """Apply ``max_samples``: return about ``most`` rows of all classes, with a warning, or None to use every row."""
     if most is None:
         return None
     check_number("max_samples", most, 2, whole=True)
     if len(y) <= most:
         return None
     warn(f"{what} a random {most:,} of the {len(y):,} rows. Raise max_samples to use more.")
-    order = check_random_state(seed).permutation(len(y))
-    order = order[np.argsort(y[order], kind="stable")]
-    sizes = np.bincount(y)
-    quotas = np.maximum(sizes * most // len(y), min(_FEWEST_PER_CLASS, most))
-    places = np.arange(len(y)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return np.sort(order[places < quotas[y[order]]])
+    quotas = np.maximum(np.bincount(y) * most // len(y), min(_FEWEST_PER_CLASS, most))
+    return sample_quotas(y, quotas, np.random.RandomState(seed))

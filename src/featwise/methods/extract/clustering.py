@@ -1,9 +1,9 @@
 """Variable clustering."""
 
 from dataclasses import KW_ONLY
-from typing import ClassVar, Literal
 
 import numpy as np
+import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
@@ -57,7 +57,7 @@ class VariableClustering(Reconstruction, Method):
     min_correlation: float = 0.7
     align_signs: bool = True
 
-    target: ClassVar[Literal["none", "classes", "any"]] = "none"
+    target = "none"
 
     def cost(self, size: Size) -> float:
         return 1e-3 + 1e-8 * size.cells + size.width**2 * (3e-8 + 3e-11 * size.rows)
@@ -101,8 +101,7 @@ class VariableClustering(Reconstruction, Method):
         close = np.count_nonzero(tree[:, 2] <= 1 - self.min_correlation + 1e-12)
         tree[:, 2] = np.arange(1, width)  # Counting merges, not heights, gives the exact number of groups under ties.
         labels = fcluster(tree, close if self.n_components is None else max(0, width - self.n_components), "distance")
-        _, first, group = np.unique(labels, return_index=True, return_inverse=True)
-        return np.unique(first[group], return_inverse=True)[1]
+        return np.asarray(pd.factorize(labels)[0])
 
     @property
     def components_(self) -> Array:

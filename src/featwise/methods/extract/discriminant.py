@@ -1,16 +1,17 @@
 """Axes along which the classes lie apart: parametric and nonparametric extraction."""
 
 from dataclasses import KW_ONLY
-from typing import Any, ClassVar, Literal
+from functools import partial
+from typing import ClassVar
 
 from featwise.arrays import Array
 from featwise.errors import warn
-from featwise.methods.base import check_number, estimator
+from featwise.methods.base import Seed, check_number, estimator
 from featwise.methods.cost import Size
-from featwise.methods.extract.base import Extractor, Loadings, sample_rows
+from featwise.methods.extract.base import Extractor, Loadings, limit_rows
 from featwise.methods.extract.eigen import count_for_share
-from featwise.methods.extract.scatter import nonparametric_axes, parametric_axes
-from featwise.methods.extract.space import Space, principal_space
+from featwise.methods.extract.principal import PrincipalAxes, principal_axes
+from featwise.methods.extract.scatter import local_scatter, nonparametric_axes, parametric_axes
 from featwise.operations.base import Operation
 from featwise.table import Labelled
 
@@ -24,28 +25,29 @@ class Discriminant(Loadings, Extractor):
     shrinkage: float = 0.05
     power: float = 0.0
 
-    target: ClassVar[Literal["none", "classes", "any"]] = "classes"
+    target = "classes"
     prefix: ClassVar[str]
 
     sets_scale = True
 
-    def _axes(self, space: Space, y: Array) -> tuple[Array, Array]:
+    def _axes(self, basis: PrincipalAxes, y: Array) -> tuple[Array, Array]:
         raise NotImplementedError
 
     def _learn(self, data: Labelled) -> Operation:
         check_number("shrinkage", self.shrinkage, 0, 1)
         check_number("power", self.power, 0, 10)
-        space = principal_space(data.table, data.y, n_jobs=self.n_jobs, rotate=False)
-        values, axes = self._axes(space, data.y)
+        basis = principal_axes(data.table, data.y, n_jobs=self.n_jobs, rotate=False)
+        values, axes = self._axes(basis, data.y)
         if not len(values):
             warn("No direction tells the classes apart, so the principal components are used instead.")
-            space = principal_space(data.table, n_jobs=self.n_jobs)
-            self.eigenvalues_ = values = space.variances
+            basis = principal_axes(data.table, n_jobs=self.n_jobs)
+            self.eigenvalues_ = values = basis.variances
             count = self._count(values) if self.n_components else count_for_share(values, Extractor.threshold)
-            return self._project(space.encoding, space.axes.components(count), self.prefix)
-        self.eigenvalues_, count = values, self._count(values)
+            return self._project(basis.encoding, basis.svd.components(count), self.prefix)
+        self.eigenvalues_ = values
+        count = self._count(values)
         lengths = (values[:count] / values[0]) ** self.power
-        return self._project(space.encoding, space.axes.components(axes[:, :count] * lengths), self.prefix)
+        return self._project(basis.encoding, basis.svd.components(axes[:, :count] * lengths), self.prefix)
 
 
 @estimator
@@ -85,8 +87,8 @@ class ParametricExtractor(Discriminant):
     def cost(self, size: Size) -> float:
         return 2 * super().cost(size)
 
-    def _axes(self, space: Space, y: Array) -> tuple[Array, Array]:
-        return parametric_axes(space, self.shrinkage)
+    def _axes(self, basis: PrincipalAxes, y: Array) -> tuple[Array, Array]:
+        return parametric_axes(basis, self.shrinkage)
 
 
 @estimator
@@ -128,7 +130,7 @@ class NonparametricExtractor(Discriminant):
     n_neighbors: int = 5
     alpha: float = 1.0
     max_samples: int | None = 30_000
-    random_state: Any = 0
+    random_state: Seed = 0
 
     prefix = "npar"
 
@@ -136,8 +138,9 @@ class NonparametricExtractor(Discriminant):
         per_query = size.rows * (5e-10 + 2.5e-11 * min(size.rows, size.width)) + 2e-6 * size.classes
         return 3 * super().cost(size) + min(size.rows, 30_000) * per_query
 
-    def _axes(self, space: Space, y: Array) -> tuple[Array, Array]:
+    def _axes(self, basis: PrincipalAxes, y: Array) -> tuple[Array, Array]:
         check_number("n_neighbors", self.n_neighbors, 1, 1000, whole=True)
         check_number("alpha", self.alpha, 0)
-        rows = sample_rows(y, self.max_samples, self._seed, "Nonparametric extraction finds neighbours for")
-        return nonparametric_axes(space, y, self.shrinkage, self.n_neighbors, self.alpha, rows, self.n_jobs)
+        rows = limit_rows(y, self.max_samples, self._seed, "Nonparametric extraction finds neighbours for")
+        scatter = partial(local_scatter, y=y, k=self.n_neighbors, alpha=self.alpha, rows=rows, n_jobs=self.n_jobs)
+        return nonparametric_axes(basis, self.shrinkage, scatter)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
 from scipy.linalg.blas import dsymv
@@ -63,7 +62,8 @@ def _gram_product(tall: Matrix, count: int) -> Callable[[Array], Array]:
         rows = tall.tocsr()
         columns = rows.T
         return lambda vector: columns @ (rows @ vector)
-    spare = np.inf if order > MAX_ORDER else 0 if 3 * count > order / 20 else order / 20
+    break_even = 0 if 3 * count > order / 20 else order / 20
+    spare = np.inf if order > MAX_ORDER else break_even
     formed = cache(lambda: _symmetric_product(tall.T @ tall))
 
     def product(vector: Array) -> Array:
@@ -79,7 +79,7 @@ def _symmetric_product(symmetric: Array) -> Callable[[Array], Array]:
     return partial(dsymv, 1.0, symmetric.T)
 
 
-def eigenpairs(symmetric: Any, count: int | None = None) -> tuple[Array, Array]:
+def eigenpairs(symmetric: Array | LinearOperator, count: int | None = None) -> tuple[Array, Array]:
     """Return the eigenvalues that are not negligible, descending, and their vectors as columns.
 
     Where only a few are wanted of a large matrix, only those ``count`` are found, by Lanczos iteration.

@@ -1,16 +1,15 @@
 """Kernel principal component analysis."""
 
 from dataclasses import KW_ONLY
-from typing import Any
 
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.errors import InputError, warn
-from featwise.methods.base import check_number, estimator
+from featwise.methods.base import Seed, check_number, estimator
 from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
-from featwise.methods.extract.base import Extractor, sample_rows
+from featwise.methods.extract.base import Extractor, limit_rows
 from featwise.methods.extract.eigen import MAX_ORDER, check_cells, eigenpairs, signs
 from featwise.operations.base import Operation
 from featwise.operations.kernel_map import KernelMap, rbf
@@ -53,7 +52,7 @@ class KernelPCAExtractor(Extractor):
     _: KW_ONLY
     gamma: float | None = None
     max_samples: int | None = 2_000
-    random_state: Any = 0
+    random_state: Seed = 0
 
     sets_scale = True
 
@@ -65,7 +64,7 @@ class KernelPCAExtractor(Extractor):
         if self.gamma is not None:
             check_number("gamma", self.gamma, 1e-12, 1e12)
         encoding = learn_encoding(data.table)
-        rows = sample_rows(np.zeros(len(data), np.intp), self.max_samples, self._seed, "Kernel PCA learns from")
+        rows = limit_rows(np.zeros(len(data), np.intp), self.max_samples, self._seed, "Kernel PCA learns from")
         table = data.table if rows is None else data.table.rows(rows)
         if len(table) > MAX_ORDER:
             raise InputError(

@@ -4,7 +4,7 @@ import numpy as np
 
 from featwise.methods.base import estimator
 from featwise.methods.extract.base import Extractor, Reconstruction
-from featwise.methods.extract.space import principal_space
+from featwise.methods.extract.principal import principal_axes
 from featwise.operations.base import Operation
 from featwise.table import Labelled
 
@@ -41,8 +41,8 @@ class PCAExtractor(Reconstruction, Extractor):
     sets_scale = True
 
     def _learn(self, data: Labelled) -> Operation:
-        space = principal_space(data.table, count=self.n_components, n_jobs=self.n_jobs)
-        self.eigenvalues_ = space.variances
+        basis = principal_axes(data.table, count=self.n_components, n_jobs=self.n_jobs)
+        self.eigenvalues_ = basis.variances
         count = self._count(self.eigenvalues_)
-        self.explained_variance_ratio_ = self.eigenvalues_[:count] / np.count_nonzero(space.encoding.gain)
-        return self._project(space.encoding, space.axes.components(count), "pc")
+        self.explained_variance_ratio_ = self.eigenvalues_[:count] / np.count_nonzero(basis.encoding.gain)
+        return self._project(basis.encoding, basis.svd.components(count), "pc")

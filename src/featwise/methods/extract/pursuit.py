@@ -1,18 +1,17 @@
 """Projection pursuit."""
 
 from dataclasses import KW_ONLY
-from typing import Any
 
 import numpy as np
 from sklearn.decomposition import FastICA
 
 from featwise.arrays import Array
 from featwise.errors import warn
-from featwise.methods.base import check_number, estimator
+from featwise.methods.base import Seed, check_number, estimator
 from featwise.methods.cost import Size
-from featwise.methods.extract.base import Extractor, Reconstruction, sample_rows
+from featwise.methods.extract.base import Extractor, Reconstruction, limit_rows
 from featwise.methods.extract.eigen import signs
-from featwise.methods.extract.space import principal_space
+from featwise.methods.extract.principal import principal_axes
 from featwise.operations.base import Operation
 from featwise.table import Labelled
 
@@ -56,7 +55,7 @@ class ProjectionPursuit(Reconstruction, Extractor):
     _: KW_ONLY
     max_dimensions: int = 50
     max_samples: int | None = 10_000
-    random_state: Any = 0
+    random_state: Seed = 0
 
     sets_scale = True
 
@@ -66,29 +65,29 @@ class ProjectionPursuit(Reconstruction, Extractor):
     def _learn(self, data: Labelled) -> Operation:
         check_number("max_dimensions", self.max_dimensions, 1, whole=True)
         most = max(self.max_dimensions, self.n_components or 0)
-        space = principal_space(data.table, count=most + 1, n_jobs=self.n_jobs)
-        if len(space.variances) > most:
+        basis = principal_axes(data.table, count=most + 1, n_jobs=self.n_jobs)
+        if len(basis.variances) > most:
             warn(f"Projection pursuit searches the leading {most} principal axes. Raise max_dimensions to use more.")
-        spreads = np.sqrt(space.variances[:most])
-        unit = np.eye(len(space.variances), len(spreads))
+        spreads = np.sqrt(basis.variances[:most])
+        unit = np.eye(len(basis.variances), len(spreads))
         # Fixing the signs makes the search start at the same place on every machine.
-        unit *= signs(space.axes.components(unit))
-        z = space.coordinates(unit / spreads)
+        unit *= signs(basis.svd.components(unit))
+        z = basis.coordinates(unit / spreads)
         directions = self._search(z)
         projected = z @ directions
         indices = (np.logaddexp(projected, -projected).mean(axis=0) - np.log(2) - _GAUSSIAN_LOG_COSH) ** 2
         order = np.argsort(-indices, kind="stable")
         self.indices_ = indices[order]
         kept = directions[:, order[: self._count(self.indices_)]]
-        components = space.axes.components(unit / spreads @ kept)
-        self.mixing_ = space.axes.components(unit * spreads @ kept) * signs(components)[:, None]
-        return self._project(space.encoding, components, "pp")
+        components = basis.svd.components(unit / spreads @ kept)
+        self.mixing_ = basis.svd.components(unit * spreads @ kept) * signs(components)[:, None]
+        return self._project(basis.encoding, components, "pp")
 
     def _search(self, z: Array) -> Array:
         """Return orthonormal directions as columns."""
         if z.shape[1] < 2:
             return np.eye(z.shape[1])
-        rows = sample_rows(np.zeros(len(z), np.intp), self.max_samples, self._seed, "Projection pursuit uses")
+        rows = limit_rows(np.zeros(len(z), np.intp), self.max_samples, self._seed, "Projection pursuit uses")
         search = FastICA(algorithm="deflation", whiten=False, random_state=self._seed)
         return np.asarray(search.fit(np.asfortranarray(z if rows is None else z[rows])).components_.T)
 

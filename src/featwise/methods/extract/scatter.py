@@ -10,7 +10,7 @@ from featwise.arrays import Array
 from featwise.kernels.kd_tree import tree_pays
 from featwise.kernels.neighbours import nearest, nearest_per_group
 from featwise.methods.extract.eigen import NEGLIGIBLE, eigenpairs, exceeds
-from featwise.methods.extract.space import Space
+from featwise.methods.extract.principal import PrincipalAxes
 
 _VANISHING = 1e-12
 _VARIANCE_FLOOR = 1e-8
@@ -19,10 +19,10 @@ _SHARED_FROM_ROWS = 1_500
 _SHARED_CELLS = 10_000_000
 
 
-def whitening(space: Space, shrinkage: float) -> Array:
+def whitening(basis: PrincipalAxes, shrinkage: float) -> Array:
     """Return the r × r matrix that turns the shrunk within-class scatter into the identity."""
-    total, identity = space.covariance, np.eye(len(space.variances))
-    within = total - (space.means.T * space.priors) @ space.means
+    total, identity = basis.covariance, np.eye(len(basis.variances))
+    within = total - (basis.means.T * basis.priors) @ basis.means
     if (trace := within.trace()) <= _VANISHING * total.trace():
         return identity
     shrunk = (1 - shrinkage) * within + shrinkage * trace / len(within) * identity
@@ -32,39 +32,31 @@ def whitening(space: Space, shrinkage: float) -> Array:
     return np.asarray(vectors / np.sqrt(np.maximum(values, _VARIANCE_FLOOR * values[-1])))
 
 
-def parametric_axes(space: Space, shrinkage: float) -> tuple[Array, Array]:
-    """Return Fisher's eigenvalues, descending, and the axes as columns that mix those of the space.
+def parametric_axes(basis: PrincipalAxes, shrinkage: float) -> tuple[Array, Array]:
+    """Return Fisher's eigenvalues, descending, and the axes as columns that mix those of ``basis``.
 
     There are none if the classes have the same mean.
     """
-    white = whitening(space, shrinkage)
+    white = whitening(basis, shrinkage)
     if not white.size:
         return np.empty(0), white
-    _, roots, axes = np.linalg.svd(np.sqrt(space.priors)[:, None] * space.means @ white, full_matrices=False)
-    values = roots[: len(space.priors) - 1] ** 2
+    _, roots, axes = np.linalg.svd(np.sqrt(basis.priors)[:, None] * basis.means @ white, full_matrices=False)
+    values = roots[: len(basis.priors) - 1] ** 2
     return _unless_vanishing(values, white, axes.T)
 
 
 def nonparametric_axes(
-    space: Space,
-    y: Array,
-    shrinkage: float,
-    n_neighbors: int,
-    alpha: float,
-    rows: Array | None = None,
-    n_jobs: int | None = None,
+    basis: PrincipalAxes, shrinkage: float, scatter: Callable[[Array], Array]
 ) -> tuple[Array, Array]:
-    """Return what :func:`parametric_axes` does, for the scatter of :func:`local_scatter`."""
-    white = whitening(space, shrinkage)
+    """Return what :func:`parametric_axes` does, given a function from whitened rows to their ``scatter``."""
+    white = whitening(basis, shrinkage)
     if not white.size:
         return np.empty(0), white
-    values, axes = eigenpairs(local_scatter(space.coordinates(white), y, n_neighbors, alpha, rows, n_jobs))
+    values, axes = eigenpairs(scatter(basis.coordinates(white)))
     return _unless_vanishing(values, white, axes)
 
 
-def local_scatter(
-    z: Array, y: Array, k: int, alpha: float, rows: Array | None = None, n_jobs: int | None = None
-) -> Array:
+def local_scatter(z: Array, y: Array, k: int, alpha: float, rows: Array | None, n_jobs: int | None) -> Array:
     """Return the scatter of each row about the mean of its ``k`` nearest rows in each other class.
 
     A row weighs ½ on the boundary between two classes and 0 far from it. ``rows`` may name a sample that stands
@@ -108,7 +100,8 @@ def _searcher(
     found = dict(zip(members, zip(*nearest_per_group(list(members.values()), most, n_jobs), strict=True), strict=True))
 
     def look_up(mask: Array, label: int, k: int) -> tuple[Array, Array]:
-        (indices, distances), k = found[label], min(k, len(members[label]))
+        indices, distances = found[label]
+        k = min(k, len(members[label]))
         return indices[mask, :k], distances[mask, :k]
 
     return look_up

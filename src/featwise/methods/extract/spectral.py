@@ -13,9 +13,10 @@ from featwise.methods.base import check_choice, estimator
 from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.extract.base import Extractor, Reconstruction
+from featwise.methods.prepare.columns import date_mask
 from featwise.operations.base import Operation, mask_of
 from featwise.operations.spectrum import FourierSpectrum, Spectrum, WaveletSpectrum
-from featwise.operations.structure import Chain, SideBySide, TakeColumns
+from featwise.operations.structure import Chain, SideBySide, TakeColumns, columns_of
 from featwise.table import Labelled, Schema
 
 _BLOCK_CELLS = 2**16
@@ -39,8 +40,7 @@ class SpectralExtractor(Reconstruction, Extractor):
     def _learn(self, data: Labelled) -> Operation:
         table, spectrum = data.table, self._spectrum()
         self.columns_ = self._signal(table.schema)
-        whole = np.array_equal(self.columns_, np.arange(table.schema.width))
-        signals = table if whole else table.take(self.columns_)
+        signals = columns_of(table, self.columns_)
         self.encoding_ = learn_encoding(signals, scale=False)
 
         def energy(start: int, stop: int) -> Array:
@@ -58,10 +58,8 @@ class SpectralExtractor(Reconstruction, Extractor):
         return SideBySide((steps, TakeColumns(others))) if len(others) else steps
 
     def _signal(self, schema: Schema) -> Array:
-        if self.columns is None:
-            columns = np.flatnonzero(~schema.nominal & ~mask_of(np.array(list(schema.dates), np.intp), schema.width))
-        else:
-            columns = schema.find(self.columns)
+        numeric = np.flatnonzero(~schema.nominal & ~date_mask(schema))
+        columns = numeric if self.columns is None else schema.find(self.columns)
         if not len(columns):
             raise InputError(f"{type(self).__name__} needs numeric columns, in order, and there are none.")
         if len(nominal := columns[schema.nominal[columns]]):

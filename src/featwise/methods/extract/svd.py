@@ -1,7 +1,7 @@
 """Truncated singular value decomposition."""
 
-from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar
+from dataclasses import KW_ONLY
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
@@ -22,7 +22,7 @@ from featwise.methods.extract.eigen import (
     singular_axes,
 )
 from featwise.operations.base import Operation
-from featwise.operations.encode import NUMBER, Encode
+from featwise.operations.encode import Encode
 from featwise.table import Labelled, Table
 
 _LARGE_ORDER = 2_000
@@ -33,8 +33,7 @@ _WELL_RESOLVED = 1e-8
 """Inner products blur the squared singular values below this share of the largest."""
 
 
-@dataclass(frozen=True, eq=False)
-class Truncation:
+class Truncation(NamedTuple):
     """The kept right singular vectors as rows, the squared singular values that were found, and the sum of all."""
 
     components: Array
@@ -134,8 +133,7 @@ class SVDExtractor(Reconstruction, Extractor):
 
     def _decompose(self, table: Table, count: int | None) -> Operation:
         if table.is_sparse:
-            width = table.schema.width
-            encoding = Encode(np.arange(width), np.full(width, NUMBER), np.zeros(width), np.ones(width), None, True)
+            encoding = Encode.scaling(np.arange(table.schema.width), sparse=True)
         else:
             encoding = learn_encoding(table, scale=False)
             check_cells(len(table), len(encoding.origins), "numbers")

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from dataclasses import KW_ONLY
 from functools import reduce
-from typing import Any, ClassVar, Literal
+from typing import Any
 
 import numpy as np
-from sklearn.pipeline import Pipeline
+from sklearn.base import BaseEstimator
 
 from featwise.arrays import Array
 from featwise.errors import InputError, listed, warn
 from featwise.kernels.words import count_words
-from featwise.methods.base import Method, check_choice, check_number, estimator
-from featwise.methods.cost import Size
+from featwise.methods.base import Method, TargetKind, check_choice, check_number, estimator
+from featwise.methods.cost import Size, steps_of
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.extract.svd import SVDExtractor
 from featwise.methods.learn.encoded import MAX_LEVELS
@@ -66,7 +66,7 @@ class Terms(Method):
     min_rows: int = 2
     max_terms: int | None = 20_000
 
-    target: ClassVar[Literal["none", "classes", "any"]] = "none"
+    target = "none"
     keeps_sparse = True
     decodes_columns = True
 
@@ -79,9 +79,9 @@ class Terms(Method):
     def _learn(self, data: Labelled) -> Operation:
         if not len(self._text_columns(data.table.schema)):
             warn("No column looks like free text, so no terms are made. Name the text in columns.")
-        return self.around(data, _keep_all)
+        return self.learn_branch(data, _keep_all)
 
-    def around(self, data: Labelled, learn: Callable[[Labelled], tuple[Operation, bool]]) -> Operation:
+    def learn_branch(self, data: Labelled, learn: Callable[[Labelled], tuple[Operation, bool]]) -> Operation:
         """Return the step that makes terms, works on them, and joins the other columns.
 
         ``learn`` gets the training rows' terms. It returns what is done to them, and whether the result is sparse.
@@ -151,23 +151,20 @@ class TextBranch(Terms):
     ['price', 'lsi1', 'lsi2']
     """
 
-    method: Any = None
+    method: BaseEstimator | None = None
 
     @property
-    def target(self) -> Literal["none", "classes", "any"]:  # type: ignore[override]
-        needs = {getattr(step, "target", "none") for step in self._steps()}
-        return "classes" if "classes" in needs else "any" if "any" in needs else "none"
-
-    def _steps(self) -> list[Any]:
-        if isinstance(self.method, Pipeline):
-            return [step for _, step in self.method.steps]
-        return [] if self.method is None else [self.method]
+    def target(self) -> TargetKind:  # type: ignore[override]
+        needs = {getattr(step, "target", "none") for step in steps_of(self.method)}
+        if "classes" in needs:
+            return "classes"
+        return "any" if "any" in needs else "none"
 
     def _learn(self, data: Labelled) -> Operation:
-        return self.around(data, _keep_all if self.method is None else self._learn_method)
+        return self.learn_branch(data, _keep_all if self.method is None else self._learn_method)
 
     def _learn_method(self, terms: Labelled) -> tuple[Operation, bool]:
-        if not all(isinstance(step, Method) for step in self._steps()):
+        if not all(isinstance(step, Method) for step in steps_of(self.method)):
             raise InputError(f"method must be a featwise method, such as LSI(50), or a pipeline, not {self.method!r}.")
         steps, result = fit_copy(self.method, terms)
         if len(result) != len(terms):
@@ -211,7 +208,7 @@ class LSI(SVDExtractor):
 
     def _learn(self, data: Labelled) -> Operation:
         if data.table.schema.text:
-            return Terms().around(data, lambda terms: (self._index(terms.table), False))
+            return Terms().learn_branch(data, lambda terms: (self._index(terms.table), False))
         return self._index(data.table)
 
     def _index(self, terms: Table) -> Operation:

@@ -7,8 +7,8 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.errors import InputError
+from featwise.evaluation.splits import out_of_fold
 from featwise.evaluation.task import make_folds
-from featwise.kernels.threads import imap
 from featwise.methods.base import Method, Seed, check_choice, check_number, estimator
 from featwise.methods.cost import Size, seconds
 from featwise.methods.encoding import learn_encoding
@@ -121,14 +121,10 @@ def _held_out_errors(members: list[Any], data: Labelled, seed: int, n_jobs: int 
     smallest = data.class_counts[data.class_counts > 0].min()
     folds = make_folds(data, int(np.clip(smallest, 2, _FOLDS)), seed)
 
-    def predict(fold: tuple[Array, Array]) -> Array:
-        fitting, testing = data.rows(fold[0]), data.table.rows(fold[1])
+    def predict(fitting: Labelled, testing: Table) -> Array:
         return np.column_stack([train(member, fitting).scores(testing).argmax(axis=1) for member in members])
 
-    wrong = np.empty((len(data), len(members)), bool)
-    for (_, rows), predicted in zip(folds, imap(predict, folds, n_jobs), strict=True):
-        wrong[rows] = predicted != data.y[rows, None]
-    return wrong
+    return np.asarray(out_of_fold(predict, data, folds, n_jobs) != data.y[:, None])
 
 
 def _learn_space(space: Any, data: Labelled, n_jobs: int | None) -> Operation:

@@ -7,7 +7,7 @@ from sklearn.svm import SVC
 
 from featwise.arrays import Array, Matrix
 from featwise.errors import warn
-from featwise.evaluation.splits import sample_rows
+from featwise.evaluation.sampling import sample_rows
 from featwise.methods.base import check_number, estimator
 from featwise.methods.cost import Size
 from featwise.methods.learn.encoded import DistanceClassifier

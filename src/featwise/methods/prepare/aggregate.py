@@ -1,6 +1,6 @@
 """One row per key, or per period."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.methods.base import check_choice, estimator
 from featwise.methods.cost import Size
-from featwise.methods.prepare.columns import date_mask
+from featwise.methods.prepare.columns import date_mask, one_or_more
 from featwise.methods.prepare.merging import STATISTICS, RowMerger, first_rows, summarise
 from featwise.operations.base import Operation
 from featwise.operations.calendar import PERIODS, PeriodStart
@@ -52,7 +52,7 @@ class Aggregator(RowMerger):
 
     by: Any = None
     period: str | None = None
-    how: Any = "mean"
+    how: str | Sequence[str] | Mapping[str | int, str | Sequence[str]] = "mean"
     size: str | None = None
 
     target = "none"
@@ -97,19 +97,20 @@ class Aggregator(RowMerger):
 
     def _statistics(self, schema: Schema) -> list[list[str]]:
         """Return the statistics of each column."""
-        mapped = isinstance(self.how, Mapping)
-        named = {int(schema.find(column)[0]): _checked(how) for column, how in self.how.items()} if mapped else {}
-        usual = ["mean"] if mapped else _checked(self.how)
+        if isinstance(self.how, Mapping):
+            named = {int(schema.find(column)[0]): _checked(how) for column, how in self.how.items()}
+            for_numbers = ["mean"]
+        else:
+            named, for_numbers = {}, _checked(self.how)
         result = []
         for j, name in enumerate(schema.names):
-            statistics = named.get(j, ["mode"] if schema.nominal[j] else ["min"] if j in schema.dates else usual)
-            unfit = (
-                {"mean", "sum", "min", "max", "median"}
-                if schema.nominal[j]
-                else {"sum"}
-                if j in schema.dates
-                else set()
-            )
+            if schema.nominal[j]:
+                default, unfit = ["mode"], {"mean", "sum", "min", "max", "median"}
+            elif j in schema.dates:
+                default, unfit = ["min"], {"sum"}
+            else:
+                default, unfit = for_numbers, set()
+            statistics = named.get(j, default)
             if wrong := unfit.intersection(statistics):
                 raise InputError(f"Column {name!r} does not hold numbers, so it has no {min(wrong)}.")
             if j in self.keys_ and j in named:
@@ -120,9 +121,8 @@ class Aggregator(RowMerger):
     def _merge(self, data: Labelled) -> tuple[Array, Table, Array | None]:
         table = self._floor.apply(data.table)
         values, origins = table.dense(), self._single.origins
-        group = (
-            pd.DataFrame(values[:, self.keys_]).groupby(list(range(len(self.keys_))), dropna=False).ngroup().to_numpy()
-        )
+        keys = pd.DataFrame(values[:, self.keys_])
+        group = keys.groupby(list(keys), dropna=False).ngroup().to_numpy()
         sizes, schema = np.bincount(group), self._single.output(table.schema)
         out = np.empty((len(sizes), schema.width), order="F")
         out[:, len(origins) :] = sizes[:, None]
@@ -146,8 +146,5 @@ def _check_exact(keys: Table) -> None:
         )
 
 
-def _checked(how: Any) -> list[str]:
-    statistics = list(how) if isinstance(how, list | tuple) and how else [how]
-    for statistic in statistics:
-        check_choice("statistic", statistic, STATISTICS)
-    return list(dict.fromkeys(statistics))
+def _checked(how: object) -> list[str]:
+    return list(dict.fromkeys(one_or_more("statistic", how, STATISTICS)))

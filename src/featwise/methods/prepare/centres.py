@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
 
 from featwise.arrays import Array
+from featwise.evaluation.task import task_of
 from featwise.methods.base import Seed, check_number, estimator
 from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
@@ -58,7 +60,7 @@ class ClusterCentres(RowMerger):
     def _learn(self, data: Labelled) -> Operation:
         check_number("n_clusters", self.n_clusters, 1, 10_000, whole=True)
         numbers = learn_encoding(data.table, max_levels=MAX_LEVELS).compute(data.table)
-        classes = data.y if data.n_classes else np.zeros(len(data), np.intp)
+        classes = task_of(data).strata(data.y)
         clusters = np.empty(len(data), np.intp)
         for label in np.unique(classes).tolist():
             rows = np.flatnonzero(classes == label)
@@ -77,13 +79,13 @@ class ClusterCentres(RowMerger):
         sizes = np.bincount(self.clusters_, data.weights).astype(np.float64)
         return self.clusters_, Table(centres, schema), sizes
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = False
         return tags
 
 
-def kmeans(rows: Array, n_clusters: int, random_state: int | None, weights: Array | None = None) -> Any:
+def kmeans(rows: Array, n_clusters: int, random_state: int, weights: Array | None = None) -> KMeans:
     """Return scikit-learn's fitted k-means, with fewer clusters if there are too few distinct rows."""
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return KMeans(min(n_clusters, len(rows)), random_state=random_state).fit(rows, sample_weight=weights)

@@ -37,7 +37,7 @@ class DBSCANOutliers(RowOutlierStep):
     eps: float | None = None
     min_samples: int = 5
 
-    def _judge(self, rows: Array) -> tuple[Operation, Array]:
+    def _learn_row_test(self, rows: Array) -> tuple[Operation, Array]:
         check_number("min_samples", self.min_samples, 2, 1000, whole=True)
         if self.eps is not None:
             check_number("eps", self.eps, 1e-12, 1e12)
@@ -77,7 +77,7 @@ class KMeansOutliers(RowOutlierStep):
     def cost(self, size: Size) -> float:
         return 5e-3 + 2e-8 * size.cells + 3e-7 * min(size.rows, 2e4) * size.width
 
-    def _judge(self, rows: Array) -> tuple[Operation, Array]:
+    def _learn_row_test(self, rows: Array) -> tuple[Operation, Array]:
         check_number("n_clusters", self.n_clusters, 1, 1000, whole=True)
         check_number("share", self.share, 0, 0.5)
         centres = kmeans(rows, self.n_clusters, self._seed).cluster_centers_

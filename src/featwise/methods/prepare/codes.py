@@ -50,8 +50,8 @@ class CodeCleaner(ColumnStep):
     ['Male', 'Male', 'Male', None]
     """
 
-    synonyms: Any = None
-    missing: Any = None
+    synonyms: Mapping[object, object] | None = None
+    missing: object = None
     fold_case: bool = True
 
     def cost(self, size: Size) -> float:
@@ -62,18 +62,20 @@ class CodeCleaner(ColumnStep):
         if self.synonyms is not None and not isinstance(self.synonyms, Mapping):
             raise InputError(f"synonyms must be a map, such as {{M: male, F: female}}, not {self.synonyms!r}.")
         shared = {old: new for old, new in (self.synonyms or {}).items() if not isinstance(new, Mapping)}
-        own = _by_position(schema, {name: new for name, new in (self.synonyms or {}).items() if name not in shared})
+        by_column = _by_position(
+            schema, {name: new for name, new in (self.synonyms or {}).items() if name not in shared}
+        )
         sentinels = _by_position(schema, self.missing) if isinstance(self.missing, Mapping) else None
         self.merged_: dict[str, dict[str, list[str]]] = {}
         steps = {}
         chosen = self._chosen(schema, ~text_mask(schema) & ~date_mask(schema)).tolist()
-        self.columns_ = sorted({*chosen, *own, *(sentinels or ())})
+        self.columns_ = sorted({*chosen, *by_column, *(sentinels or ())})
         for j in self.columns_:
             gaps = _listed(self.missing if sentinels is None else sentinels.get(j))
-            changes = {**shared, **own.get(j, {}), **dict.fromkeys(gaps)}
+            changes = {**shared, **by_column.get(j, {}), **dict.fromkeys(gaps)}
             if schema.nominal[j]:
                 steps[j] = self._labels(schema.names[j], schema.categories[j], values[:, j], changes)
-            elif swaps := _number_swaps(changes, own.get(j, {}), schema.names[j]):
+            elif swaps := _number_swaps(changes, by_column.get(j, {}), schema.names[j]):
                 steps[j] = SwapNumbers(np.array(list(swaps)), np.array(list(swaps.values())))
         return EachColumn.of(steps)
 
@@ -114,19 +116,21 @@ def _by_position(schema: Schema, by_name: Mapping[Any, Any]) -> dict[int, Any]:
     return {int(schema.find(name)[0]): value for name, value in by_name.items()}
 
 
-def _listed(given: Any) -> list[Any]:
-    items = [] if given is None else list(given) if isinstance(given, list | tuple | set) else [given]
+def _listed(given: object) -> list[object]:
+    if given is None:
+        return []
+    items = list(given) if isinstance(given, list | tuple | set) else [given]
     if any(isinstance(item, list | Mapping) for item in items):
         raise InputError(f"missing must list single values, such as [-999, unknown], not {given!r}.")
     return items
 
 
-def _number_swaps(changes: dict[Any, Any], own: Mapping[Any, Any], name: str) -> dict[float, float]:
+def _number_swaps(changes: dict[Any, Any], by_column: Mapping[Any, Any], name: str) -> dict[float, float]:
     """Return the changes that concern a numeric column: those from a number to a number or to missing."""
     swaps = {}
     for old, new in changes.items():
         if _NUMERAL.fullmatch(spell(old)) and (new is None or _NUMERAL.fullmatch(spell(new))):
             swaps[float(old)] = math.nan if new is None else float(new)
-        elif old in own:
+        elif old in by_column:
             raise InputError(f"Column {name!r} holds numbers, so {old!r} cannot become {new!r}. Use generalise.")
     return swaps

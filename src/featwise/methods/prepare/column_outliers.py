@@ -40,7 +40,7 @@ class ColumnOutliers(OutlierStep):
     def cost(self, size: Size) -> float:
         return size.sorting_cost
 
-    def _test(self, table: Table) -> tuple[Operation, None]:
+    def _learn_test(self, table: Table) -> tuple[Operation, None]:
         check_choice("rule", self.rule, _RULES)
         bounds, usual, largest = _RULES[self.rule]
         threshold = usual if self.threshold is None else self.threshold

@@ -1,13 +1,14 @@
 """Steps that work on some of the columns, and hand the others on as they are."""
 
+from collections.abc import Collection
 from dataclasses import KW_ONLY, replace
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.errors import InputError, listed
-from featwise.methods.base import Method, estimator
+from featwise.methods.base import Method, TargetKind, check_choice, estimator
 from featwise.operations.base import mask_of
 from featwise.table import Labelled, Schema, Table
 from featwise.table.frames import like
@@ -26,7 +27,7 @@ class ColumnStep(Method):
     _: KW_ONLY
     columns: Any = None
 
-    target: ClassVar[Literal["none", "classes", "any"]] = "none"
+    target: ClassVar[TargetKind] = "none"
 
     def _chosen(self, schema: Schema, default: Array) -> Array:
         """Return the positions of ``columns``, or of those in the mask ``default``, in the table's order."""
@@ -75,15 +76,12 @@ def check_numeric(schema: Schema, columns: Array, owner: str) -> None:
         raise InputError(f"{owner} needs numbers, but there are categories in {listed(nominal)}. Name other columns.")
 
 
-def values_of(data: Labelled, columns: Array) -> Array:
-    """Return the dense values of columns in ascending order, without a copy if they are all the columns."""
-    table = data.table
-    return (table if len(columns) == table.schema.width else table.take(columns)).dense()
-
-
-def sample_rows(n: int, most: int, random_state: int | None) -> Array | slice:
-    """Return every row, or a random ``most`` of them in their order."""
-    return slice(None) if n <= most else np.sort(np.random.default_rng(random_state).choice(n, most, replace=False))
+def one_or_more(name: str, given: object, choices: Collection[str]) -> tuple[str, ...]:
+    """Return a parameter that is one of its choices, or a list of them, as a tuple."""
+    items = tuple(given) if isinstance(given, list | tuple) and given else (given,)
+    for item in items:
+        check_choice(name, item, choices)
+    return items
 
 
 def date_mask(schema: Schema) -> Array:

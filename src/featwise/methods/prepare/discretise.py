@@ -7,10 +7,11 @@ from featwise.arrays import Array
 from featwise.kernels.columnwise import column_summary
 from featwise.methods.base import check_choice, check_number, estimator
 from featwise.methods.cost import Size
-from featwise.methods.prepare.columns import ColumnStep, LevelMaker, values_of
+from featwise.methods.prepare.columns import ColumnStep, LevelMaker
 from featwise.methods.prepare.order import SortedColumns, midway
 from featwise.operations.base import Operation
 from featwise.operations.bins import Bins
+from featwise.operations.structure import columns_of
 from featwise.table import Labelled
 
 MAX_BINS = 1000
@@ -55,7 +56,7 @@ class BinDiscretizer(ColumnStep, LevelMaker):
         check_choice("strategy", self.strategy, _STRATEGIES)
         schema = data.table.schema
         columns = self._numeric(schema)
-        points = _STRATEGIES[self.strategy](values_of(data, columns), self.n_bins)
+        points = _STRATEGIES[self.strategy](columns_of(data.table, columns).dense(), self.n_bins)
         kept = np.isfinite(points)
         kept[:, 1:] &= points[:, 1:] > points[:, :-1]
         bins = Bins(columns, kept.sum(axis=1), points[kept])

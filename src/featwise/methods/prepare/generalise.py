@@ -1,8 +1,8 @@
 """Moving values up a concept hierarchy."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -47,8 +47,8 @@ class Generaliser(ColumnStep, LevelMaker):
     ['young', 'older', 'other']
     """
 
-    parents: Any = None
-    ranges: Any = None
+    parents: Mapping[object, object] | None = None
+    ranges: Mapping[object, Sequence[float | None]] | None = None
     steps: int = 1
 
     def _learn(self, data: Labelled) -> Operation:
@@ -70,19 +70,17 @@ class Generaliser(ColumnStep, LevelMaker):
         )
 
 
-def _hierarchy(given: Any) -> dict[str, str]:
+def _hierarchy(given: object) -> dict[str, str]:
     if not isinstance(given, Mapping) or any(isinstance(p, Mapping | list | tuple | None) for p in given.values()):
         raise InputError("parents must give one parent for each value, as in {Brno: Czechia, Czechia: Europe}.")
     parents = {normal_form(spell(value), False): normal_form(spell(parent), False) for value, parent in given.items()}
-    sound: set[str] = set()
-    for value in parents:
-        path = set()
-        while value in parents and value not in sound:
-            if value in path:
-                raise InputError(f"The hierarchy has a cycle: {value!r} is its own ancestor. Remove one of its links.")
-            path.add(value)
-            value = parents[value]
-        sound |= path
+    try:
+        TopologicalSorter({value: [parent] for value, parent in parents.items()}).prepare()
+    except CycleError as error:
+        value = error.args[1][0]
+        raise InputError(
+            f"The hierarchy has a cycle: {value!r} is its own ancestor. Remove one of its links."
+        ) from None
     return parents
 
 
@@ -92,7 +90,7 @@ def _above(value: str, parents: dict[str, str], steps: int) -> str:
     return value
 
 
-def _ranges(given: Any) -> list[Range]:
+def _ranges(given: object) -> list[Range]:
     if not isinstance(given, Mapping) or not all(isinstance(e, list | tuple) and len(e) == 2 for e in given.values()):
         raise InputError("ranges must give two ends for each label, as in {young: [0, 30], older: [30, none]}.")
     ranges = []

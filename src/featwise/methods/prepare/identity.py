@@ -1,7 +1,5 @@
 """The method that every other has to beat."""
 
-from typing import ClassVar, Literal
-
 from featwise.methods.base import Method, estimator
 from featwise.operations.base import Operation
 from featwise.operations.structure import Chain
@@ -17,7 +15,7 @@ class NoReduction(Method):
     [[1.0, 2.0]]
     """
 
-    target: ClassVar[Literal["none", "classes", "any"]] = "none"
+    target = "none"
 
     def _learn(self, data: Labelled) -> Operation:
         return Chain(())

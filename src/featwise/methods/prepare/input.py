@@ -1,6 +1,6 @@
 """The first step of an advised pipeline."""
 
-from typing import Any, ClassVar, Literal
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +22,7 @@ class Columns(Method):
 
     drop: Any = None
 
-    target: ClassVar[Literal["none", "classes", "any"]] = "none"
+    target = "none"
 
     def _learn(self, data: Labelled) -> Operation:
         schema = data.table.schema

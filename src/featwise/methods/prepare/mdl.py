@@ -15,21 +15,6 @@ from featwise.operations.bins import Bins
 from featwise.table import Labelled, Table
 
 
-def mdl_cuts(data: Labelled, *, by_candidates: bool = True, n_jobs: int | None = None) -> dict[int, Array]:
-    """Return each numeric column's cuts. With ``by_candidates`` they are the ones that the scores use."""
-    table, target = table_and_target(data)
-
-    def cut(values: Matrix) -> list[Array]:
-        cells = Cells.of(values, target)
-        points, starts = cells.cuts(cells.mdl_marks(target, by_candidates=by_candidates))
-        return np.split(points, starts[1:-1])
-
-    cuts = dict.fromkeys(np.flatnonzero(~table.schema.nominal).tolist(), np.empty(0))
-    for columns, points in map_columns(table, target.n_classes, cut, lambda *_: [], n_jobs):
-        cuts.update(zip(columns.tolist(), points, strict=False))
-    return cuts
-
-
 @estimator
 class MDLDiscretizer(TakesWeights, LevelMaker):
     """Cut each numeric column where that pays for itself in class information (Fayyad and Irani 1993).
@@ -65,7 +50,15 @@ class MDLDiscretizer(TakesWeights, LevelMaker):
 
     def _learn(self, data: Labelled) -> Bins:
         check_choice("penalty", self.penalty, ("rows", "candidates"))
-        data = data.with_table(Table(data.table.dense(), data.table.schema))
-        cuts = mdl_cuts(data, by_candidates=self.penalty == "candidates", n_jobs=self.n_jobs)
-        self.cuts_ = [cuts.get(j) for j in range(data.table.schema.width)]
+        table, target = table_and_target(data.with_table(Table(data.table.dense(), data.table.schema)))
+
+        def cut(values: Matrix) -> list[Array]:
+            cells = Cells.of(values, target)
+            points, starts = cells.cuts(cells.mdl_marks(target, by_candidates=self.penalty == "candidates"))
+            return np.split(points, starts[1:-1])
+
+        cuts = dict.fromkeys(np.flatnonzero(~table.schema.nominal).tolist(), np.empty(0))
+        for columns, points in map_columns(table, target.n_classes, cut, lambda *_: [], self.n_jobs):
+            cuts.update(zip(columns.tolist(), points, strict=False))
+        self.cuts_ = [cuts.get(j) for j in range(table.schema.width)]
         return Bins.at(cuts)

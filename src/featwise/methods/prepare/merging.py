@@ -1,11 +1,10 @@
 """Merging each group of rows into one."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from featwise.arrays import Array
+from featwise.evaluation.task import task_of
 from featwise.methods.base import Method, estimator
 from featwise.table import Labelled, Table
 
@@ -24,7 +23,8 @@ class RowMerger(Method):
 
     def training_rows(self, data: Labelled) -> Labelled:
         group, table, weights = self._merge(data)
-        y = summarise(data.y[:, None], group, "mode" if data.n_classes else "mean")[:, 0].astype(data.y.dtype)
+        statistic = "mode" if task_of(data).has_classes else "mean"
+        y = summarise(data.y[:, None], group, statistic)[:, 0].astype(data.y.dtype)
         groups = None if data.groups is None else data.groups[first_rows(group)]
         return Labelled(table, y, data.classes, weights, groups)
 
@@ -47,7 +47,7 @@ def first_rows(group: Array) -> Array:
     return rows
 
 
-def _grouped(values: Array, group: Array) -> Any:
+def _grouped(values: Array, group: Array) -> pd.api.typing.DataFrameGroupBy:
     keys = pd.Categorical.from_codes(group, pd.RangeIndex(group.max() + 1))  # Spares pandas numbering them again.
     return pd.DataFrame(values, dtype=np.float64, copy=False).groupby(keys, observed=False)
 

@@ -7,11 +7,11 @@ from featwise.errors import listed, warn
 from featwise.kernels.columnwise import column_summary
 from featwise.methods.base import check_choice, estimator
 from featwise.methods.cost import Size
-from featwise.methods.prepare.columns import ColumnStep, RowFilter, date_mask, text_mask, values_of
+from featwise.methods.prepare.columns import ColumnStep, RowFilter, date_mask, text_mask
 from featwise.methods.prepare.order import SortedColumns
 from featwise.operations.base import Operation
 from featwise.operations.fill import Fill
-from featwise.operations.structure import Chain
+from featwise.operations.structure import Chain, columns_of
 from featwise.table import Labelled, Table
 
 
@@ -86,7 +86,7 @@ class Imputer(ColumnStep):
         values = np.full(schema.width, np.nan)
         for mask, statistic in ((nominal, _modes), (dates, _middles), (~nominal & ~dates, _STATISTICS[self.strategy])):
             if mask.any():
-                values[chosen[mask]] = statistic(values_of(data, chosen[mask]))
+                values[chosen[mask]] = statistic(columns_of(data.table, chosen[mask]).dense())
         return values
 
 

@@ -1,15 +1,14 @@
 """Putting numeric columns on a common scale."""
 
-from typing import Any
-
 import numpy as np
 
 from featwise.errors import InputError
 from featwise.kernels.columnwise import column_summary
 from featwise.methods.base import check_number, estimator
-from featwise.methods.prepare.columns import ColumnStep, values_of
+from featwise.methods.prepare.columns import ColumnStep
 from featwise.operations.base import Operation
 from featwise.operations.cells import Rescale
+from featwise.operations.structure import columns_of
 from featwise.table import Labelled
 
 
@@ -33,7 +32,7 @@ class ZScoreNormaliser(ColumnStep):
 
     def _learn(self, data: Labelled) -> Operation:
         columns = self._numeric(data.table.schema)
-        mean, spread, _, _ = column_summary(values_of(data, columns))
+        mean, spread, _, _ = column_summary(columns_of(data.table, columns).dense())
         return Rescale(columns, np.nan_to_num(mean), np.where(spread > 0, spread, 1), 0.0, 1.0)
 
 
@@ -56,12 +55,12 @@ class MinMaxNormaliser(ColumnStep):
     [[0.25], [1.5]]
     """
 
-    feature_range: Any = (0, 1)
+    feature_range: tuple[float, float] | list[float] = (0, 1)
 
     def _learn(self, data: Labelled) -> Operation:
         low, high = self._ends()
         columns = self._numeric(data.table.schema)
-        _, _, least, most = column_summary(values_of(data, columns))
+        _, _, least, most = column_summary(columns_of(data.table, columns).dense())
         return Rescale(columns, np.nan_to_num(least), np.where(most > least, most - least, 1), low, high - low)
 
     def _ends(self) -> tuple[float, float]:

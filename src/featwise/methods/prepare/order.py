@@ -20,8 +20,8 @@ class SortedColumns:
         rows = np.array(values.T, np.float64, order="C")
         rows.sort(axis=1)
         known = np.full((len(rows), 1), len(values))
-        gappy = np.isnan(rows[:, -1])
-        known[gappy, 0] -= np.isnan(rows[gappy]).sum(axis=1)
+        incomplete = np.isnan(rows[:, -1])
+        known[incomplete, 0] -= np.isnan(rows[incomplete]).sum(axis=1)
         return cls(rows, known)
 
     def at(self, places: Array) -> Array:

@@ -10,13 +10,13 @@ from featwise.methods.prepare.columns import RowFilter
 from featwise.methods.prepare.order import SortedColumns
 from featwise.operations.base import Operation
 from featwise.operations.outliers import MarkOutliers, OutOfBounds
-from featwise.operations.structure import Chain
+from featwise.operations.structure import Chain, columns_of
 from featwise.table import Labelled, Table
 
 
 @estimator
 class OutlierStep(RowFilter):
-    """A search for outliers in numeric columns. A subclass supplies ``_test``.
+    """A search for outliers in numeric columns. A subclass supplies ``_learn_test``.
 
     Parameters
     ----------
@@ -34,18 +34,18 @@ class OutlierStep(RowFilter):
     _: KW_ONLY
     action: str = "flag"
 
-    def _test(self, table: Table) -> tuple[Operation, Array | None]:
-        """Learn a test from the chosen columns. Return it, and the training rows' verdicts if those are at hand."""
+    def _learn_test(self, table: Table) -> tuple[Operation, Array | None]:
+        """Learn a test from the chosen columns. Return it, and the training rows' flags if those are at hand."""
         raise NotImplementedError
 
     def _learn(self, data: Labelled) -> Operation:
         check_choice("action", self.action, ("flag", "drop", "missing"))
         table = data.table
         columns = self._numeric(table.schema)
-        test, verdicts = self._test(table if len(columns) == table.schema.width else table.take(columns))
+        test, flags = self._learn_test(columns_of(table, columns))
         marker = MarkOutliers(columns, test, blank=self.action == "missing")
-        self._verdicts = marker.verdicts(table) if verdicts is None else verdicts[:, None]
-        self.outliers_ = np.asarray(self._verdicts.any(axis=1))
+        self._flags = marker.flags(table) if flags is None else flags[:, None]
+        self.outliers_ = np.asarray(self._flags.any(axis=1))
         return Chain(()) if self.action == "drop" else marker
 
     def kept_rows(self, table: Table) -> Array:
@@ -55,7 +55,7 @@ class OutlierStep(RowFilter):
         marker = self.operation_
         if not isinstance(marker, MarkOutliers):
             return super().training_rows(data)
-        return data.with_table(Table(marker.mark(data.table, self._verdicts), marker.output(data.table.schema)))
+        return data.with_table(Table(marker.mark(data.table, self._flags), marker.output(data.table.schema)))
 
 
 def finds_nothing(table: Table) -> tuple[Operation, None]:

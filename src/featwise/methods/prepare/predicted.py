@@ -8,15 +8,16 @@ from sklearn.exceptions import ConvergenceWarning
 
 from featwise.arrays import Array
 from featwise.errors import InputError
+from featwise.evaluation.sampling import uniform_rows
 from featwise.methods.base import Seed, check_choice, check_number, estimator
 from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.learn.bayes import NaiveBayes
 from featwise.methods.learn.trees import Tree
-from featwise.methods.prepare.columns import MAX_LEVELS, ColumnStep, date_mask, sample_rows, text_mask
+from featwise.methods.prepare.columns import MAX_LEVELS, ColumnStep, date_mask, text_mask
 from featwise.methods.prepare.missing import Imputer
 from featwise.operations.base import Operation
-from featwise.operations.encode import NUMBER, Encode
+from featwise.operations.encode import Encode
 from featwise.operations.fill import ChainedRegressions, FillPredicted
 from featwise.operations.structure import Chain, TakeColumns
 from featwise.table import Labelled, Table
@@ -55,33 +56,32 @@ class ModelImputer(ColumnStep):
     random_state: Seed = 0
 
     def cost(self, size: Size) -> float:
-        return 5 * size.width * (3e-3 + min(size.rows, 1e4) * size.width * (1e-7 + 5e-10 * min(size.rows, size.width)))
+        return 5 * size.width * _regression_seconds(min(size.rows, MAX_ROWS), size.width)
 
     def _learn(self, data: Labelled) -> Operation:
         check_choice("classifier", self.classifier, ("tree", "bayes"))
         check_number("max_iter", self.max_iter, 1, 1000, whole=True)
         fallback = Imputer(columns=self.columns).learn(data)
-        table = data.table.rows(sample_rows(len(data), MAX_ROWS, self._seed))
+        table = data.table.rows(uniform_rows(len(data), MAX_ROWS, self._seed))
         schema, steps = table.schema, []
         inputs = np.flatnonzero(~text_mask(schema))
         self.n_iter_ = 1
         if table.has_missing and len(inputs) > 1:
-            gappy = _predictable(table, fallback.columns_)
+            incomplete = _predictable(table, fallback.columns_)
             self._check_size(table, inputs)
-            if len(numeric := gappy[~schema.nominal[gappy]]):
+            if len(numeric := incomplete[~schema.nominal[incomplete]]):
                 steps.append(self._numbers(table, inputs, numeric))
                 table = steps[0].apply(table)
-            steps += [self._categories(table, inputs, j) for j in gappy[schema.nominal[gappy]].tolist()]
+            steps += [self._categories(table, inputs, j) for j in incomplete[schema.nominal[incomplete]].tolist()]
         return Chain((*steps, fallback.operation_))
 
     def _check_size(self, table: Table, inputs: Array) -> None:
         schema = table.schema
-        gappy = int(np.isnan(table.dense()[:, inputs]).any(axis=0).sum())
+        incomplete = int(np.isnan(table.dense()[:, inputs]).any(axis=0).sum())
         width = int(np.clip(schema.levels[inputs], 1, MAX_LEVELS).sum())
-        per_fit = 3e-3 + len(table) * width * (1e-7 + 5e-10 * min(len(table), width))
-        if self.max_iter * gappy * per_fit > _MAX_SECONDS:
+        if self.max_iter * incomplete * _regression_seconds(len(table), width) > _MAX_SECONDS:
             raise InputError(
-                f"Predicting {gappy:,} columns from {len(inputs):,} would take minutes or more. "
+                f"Predicting {incomplete:,} columns from {len(inputs):,} would take minutes or more. "
                 "Lower max_iter, select columns first, or fill in means with impute."
             )
 
@@ -105,7 +105,7 @@ class ModelImputer(ColumnStep):
         offsets = np.array([regression.intercept_ for _, _, regression in sequence])
         places = np.searchsorted(encoding.origins, columns)
         gain = encoding.gain[places]
-        restore = Encode(places, np.full(len(places), NUMBER), -encoding.center[places] * gain, 1 / gain, None)
+        restore = Encode.scaling(places, -encoding.center[places] * gain, 1 / gain)
         return FillPredicted(columns, Chain((encoding, ChainedRegressions(targets, weights, offsets), restore)))
 
     def _categories(self, table: Table, inputs: Array, column: int) -> Operation:
@@ -115,6 +115,10 @@ class ModelImputer(ColumnStep):
         rows = Labelled(others.apply(table).rows(known), codes[known].astype(np.intp), levels)
         model = Tree(min_leaf=3, random_state=self._seed) if self.classifier == "tree" else NaiveBayes()
         return FillPredicted(np.array([column]), Chain((others, model.learn(rows).export())))
+
+
+def _regression_seconds(rows: float, width: float) -> float:
+    return 3e-3 + rows * width * (1e-7 + 5e-10 * min(rows, width))
 
 
 def _predictable(table: Table, columns: Array) -> Array:

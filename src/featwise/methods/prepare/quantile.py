@@ -5,12 +5,14 @@ from dataclasses import KW_ONLY
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from featwise.evaluation.sampling import uniform_rows
 from featwise.methods.base import Seed, check_number, estimator
 from featwise.methods.cost import Size
-from featwise.methods.prepare.columns import ColumnStep, sample_rows, values_of
+from featwise.methods.prepare.columns import ColumnStep
 from featwise.methods.prepare.order import SortedColumns
 from featwise.operations.base import Operation
 from featwise.operations.cells import Piecewise
+from featwise.operations.structure import columns_of
 from featwise.table import Labelled
 
 MAX_ROWS = 10_000
@@ -47,7 +49,7 @@ class QuantileNormaliser(ColumnStep):
     def _learn(self, data: Labelled) -> Operation:
         check_number("n_knots", self.n_knots, 2, 1000, whole=True)
         columns = self._numeric(data.table.schema)
-        values = values_of(data, columns)[sample_rows(len(data), MAX_ROWS, self._seed)]
+        values = columns_of(data.table, columns).dense()[uniform_rows(len(data), MAX_ROWS, self._seed)]
         order = SortedColumns.of(values)
         known = np.maximum(order.known, 1)
         if len(values) <= self.n_knots:

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import KW_ONLY
-from typing import Any
 
 import numpy as np
 from scipy.special import chdtri
@@ -11,14 +10,14 @@ from sklearn.neighbors import LocalOutlierFactor
 
 from featwise.arrays import Array, Matrix
 from featwise.errors import InputError, warn
+from featwise.evaluation.sampling import uniform_rows
 from featwise.methods.base import Seed, check_number, estimator
 from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
-from featwise.methods.prepare.columns import sample_rows
 from featwise.methods.prepare.outliers import OutlierStep, fences, finds_nothing
 from featwise.operations.affine import Affine
 from featwise.operations.base import Operation
-from featwise.operations.outliers import VERDICT, FarFrom, kth_distance
+from featwise.operations.outliers import FLAG_COLUMN, FarFrom, kth_distance
 from featwise.operations.structure import Chain
 from featwise.table import Schema, Table
 
@@ -30,7 +29,7 @@ _MAX_TREE_COLUMNS = 5
 class RowOutlierStep(OutlierStep):
     """A search for outlying rows among z-scores, with the mean in place of a missing cell.
 
-    A subclass supplies ``_judge``. It learns from a random ``max_rows`` rows at most, and judges all of them.
+    A subclass supplies ``_learn_row_test``. It learns from a random ``max_rows`` rows at most, and judges all of them.
     """
 
     _: KW_ONLY
@@ -40,25 +39,26 @@ class RowOutlierStep(OutlierStep):
     def cost(self, size: Size) -> float:
         return 2e-3 + 2e-8 * size.cells + 3e-11 * size.rows * min(size.rows, 2e4) * (size.width + 40)
 
-    def _judge(self, rows: Array) -> tuple[Operation, Array | None]:
+    def _learn_row_test(self, rows: Array) -> tuple[Operation, Array | None]:
         """Return the test, and the mask of the outliers among ``rows`` if that is at hand."""
         raise NotImplementedError
 
-    def _test(self, table: Table) -> tuple[Operation, Array | None]:
+    def _learn_test(self, table: Table) -> tuple[Operation, Array | None]:
         check_number("max_rows", self.max_rows, 3, whole=True)
         if len(table) < 3 or not table.schema.width:
             return finds_nothing(table)
         encoding = learn_encoding(table)
-        sample = sample_rows(len(table), self.max_rows, self._seed)
+        sample = uniform_rows(len(table), self.max_rows, self._seed)
         rows = encoding.compute(table.rows(sample))
         if not np.ptp(rows, axis=0).any():
             return finds_nothing(table)
-        judge, found = self._judge(rows)
-        test = Chain((encoding, judge))
+        row_test, found = self._learn_row_test(rows)
+        test = Chain((encoding, row_test))
         if len(rows) < len(table):
             warn(f"Outliers are judged against {len(rows):,} of the {len(table):,} rows. Raise max_rows to use more.")
             if found is not None:
-                sampled, found = found, test.apply(table).dense()[:, 0] > 0
+                sampled = found
+                found = test.apply(table).dense()[:, 0] > 0
                 found[sample] = sampled
         return test, found
 
@@ -89,7 +89,7 @@ class EllipsoidOutliers(RowOutlierStep):
     def cost(self, size: Size) -> float:
         return 0.05 + min(size.rows, 2e4) * (4e-4 + 1e-6 * size.width**2)
 
-    def _judge(self, rows: Array) -> tuple[Operation, None]:
+    def _learn_row_test(self, rows: Array) -> tuple[Operation, None]:
         check_number("level", self.level, 1e-12, 0.5)
         n, width = rows.shape
         if width > min(n / 2, _MAX_ELLIPSOID_COLUMNS):
@@ -137,7 +137,7 @@ class DistanceOutliers(RowOutlierStep):
     n_neighbors: int = 5
     threshold: float = 3
 
-    def _judge(self, rows: Array) -> tuple[Operation, Array]:
+    def _learn_row_test(self, rows: Array) -> tuple[Operation, Array]:
         check_number("n_neighbors", self.n_neighbors, 1, 1000, whole=True)
         check_number("threshold", self.threshold, 0, 1e6)
         k = min(int(self.n_neighbors), len(rows) - 1)
@@ -178,26 +178,25 @@ class LocalOutliers(RowOutlierStep):
     def cost(self, size: Size) -> float:
         return 4 * super().cost(size)
 
-    def _judge(self, rows: Array) -> tuple[Operation, Array]:
+    def _learn_row_test(self, rows: Array) -> tuple[Operation, Array]:
         check_number("n_neighbors", self.n_neighbors, 1, 1000, whole=True)
         check_number("threshold", self.threshold, 1, 1e6)
         # Repeated rows would have an infinite density, and make outliers of all their neighbours.
         distinct, which = np.unique(rows, axis=0, return_inverse=True)
         search = "brute" if rows.shape[1] > _MAX_TREE_COLUMNS else "kd_tree"
-        model = LocalOutlierFactor(min(self.n_neighbors, len(distinct) - 1), algorithm=search, novelty=True).fit(
-            distinct
-        )
+        model = LocalOutlierFactor(min(self.n_neighbors, len(distinct) - 1), algorithm=search, novelty=True)
+        model.fit(distinct)
         return LocalFactorAbove(model, self.threshold), -model.negative_outlier_factor_[which.ravel()] > self.threshold
 
 
 class LocalFactorAbove(Operation):
     """scikit-learn's fitted model. It has no kind, since a model file cannot hold it."""
 
-    model: Any
+    model: LocalOutlierFactor
     limit: float
 
     def output(self, schema: Schema) -> Schema:
-        return VERDICT
+        return FLAG_COLUMN
 
     def compute(self, table: Table) -> Matrix:
         return (-self.model.score_samples(table.dense()) > self.limit).astype(np.float32)[:, None]

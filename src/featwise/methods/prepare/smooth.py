@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone, is_regressor
+from sklearn.base import BaseEstimator, clone, is_regressor
 from sklearn.linear_model import LinearRegression
 
 from featwise.arrays import Array, Matrix
@@ -13,13 +13,13 @@ from featwise.kernels.sorted_rows import segment_means
 from featwise.methods.base import check_choice, check_number, estimator
 from featwise.methods.cost import Size
 from featwise.methods.encoding import learn_encoding
-from featwise.methods.prepare.columns import MAX_LEVELS, ColumnStep, text_mask, values_of
+from featwise.methods.prepare.columns import MAX_LEVELS, ColumnStep, text_mask
 from featwise.methods.prepare.discretise import MAX_BINS
 from featwise.methods.prepare.order import SortedColumns, midway
 from featwise.operations.affine import Affine
 from featwise.operations.base import Operation
 from featwise.operations.cells import Piecewise, Replace
-from featwise.operations.structure import Chain, SideBySide, TakeColumns
+from featwise.operations.structure import Chain, SideBySide, TakeColumns, columns_of
 from featwise.table import Labelled, Schema, Table
 
 _MAX_WORK = 2e11
@@ -58,7 +58,7 @@ class BinSmoother(ColumnStep):
         check_number("n_bins", self.n_bins, 1, MAX_BINS, whole=True)
         check_choice("way to smooth", self.by, ("means", "boundaries"))
         columns = self._numeric(data.table.schema)
-        order = SortedColumns.of(values_of(data, columns))
+        order = SortedColumns.of(columns_of(data.table, columns).dense())
         edges = order.equal_depth(min(self.n_bins, len(data)))
         starts, stops = edges[:, :-1], edges[:, 1:]
         knots = order.cuts(stops)
@@ -99,7 +99,7 @@ class RegressionSmoother(ColumnStep):
     """
 
     predictors: Any = None
-    estimator: Any = None
+    estimator: BaseEstimator | None = None
 
     def cost(self, size: Size) -> float:
         return size.width * (1e-3 + size.cells * (3e-8 + 5e-10 * size.width))
@@ -141,7 +141,7 @@ class RegressionSmoother(ColumnStep):
 class Regressor(Operation):
     """A user's fitted regressor. It has no kind, since a model file cannot hold it."""
 
-    model: Any
+    model: BaseEstimator
 
     def output(self, schema: Schema) -> Schema:
         return Schema(1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from featwise.arrays import Array
 from featwise.kernels.threads import imap
-from featwise.methods.encoding import learn_encoding
+from featwise.methods.encoding import learn_encoding, reciprocal
 from featwise.methods.extract.eigen import (
     NEGLIGIBLE,
     SingularAxes,
@@ -17,14 +17,14 @@ from featwise.methods.extract.eigen import (
     iterates,
     singular_axes,
 )
-from featwise.operations.encode import NUMBER, Encode
+from featwise.operations.encode import Encode
 from featwise.table import Table
 
 _BLOCK_CELLS = 2**18
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class PrincipalAxes:
     """A table's z-scores along the r principal axes whose variance is not negligible.
 
     ``variances`` descend, with divisor n. ``means`` (c × r) and ``priors`` describe the classes that have rows.
@@ -33,14 +33,14 @@ class Space:
 
     table: Table
     encoding: Encode
-    axes: SingularAxes
+    svd: SingularAxes
     means: Array
     priors: Array
     unrotated: Array | None = None
 
     @property
     def variances(self) -> Array:
-        return self.axes.squares / len(self.table)
+        return self.svd.squares / len(self.table)
 
     @property
     def covariance(self) -> Array:
@@ -48,31 +48,31 @@ class Space:
 
     def coordinates(self, axes: Array | None = None) -> Array:
         """Return the rows along the principal axes, or along ``axes``, whose columns are mixes of those."""
-        vectors = self.axes.vectors * np.sqrt(self.axes.squares) if self.axes.wide else self.axes.vectors
+        vectors = self.svd.vectors * np.sqrt(self.svd.squares) if self.svd.wide else self.svd.vectors
         mixed = vectors if axes is None else vectors @ axes
-        if self.axes.wide:
+        if self.svd.wide:
             return mixed
         check_cells(len(self.table), mixed.shape[1], "coordinates")
         blocks = _blocks(len(self.table), len(mixed))
         return np.vstack([self.encoding.compute(self.table.rows(rows)) @ mixed for rows in blocks])
 
 
-def principal_space(
+def principal_axes(
     table: Table, y: Array | None = None, count: int | None = None, n_jobs: int | None = None, *, rotate: bool = True
-) -> Space:
+) -> PrincipalAxes:
     """Encode and z-score a table and find its principal axes, or at least the leading ``count``.
 
     A tall table is read in blocks and never copied whole. A wide one needs no columns × columns matrix.
     Without ``rotate`` any orthonormal axes will do, which saves the decomposition if no columns are collinear.
     """
     table = Table(table.dense(), table.schema) if table.is_sparse else table
-    n, width = table.shape
+    n = len(table)
     sizes = np.array([n]) if y is None else np.bincount(y)
     codes = None if y is None else (np.cumsum(sizes > 0) - 1)[y]
     sizes = sizes[sizes > 0]
     plain = not table.schema.categories and not table.has_missing
     encoding = None if plain else learn_encoding(table)
-    width = width if encoding is None else len(encoding.origins)
+    width = table.schema.width if encoding is None else len(encoding.origins)
     if width > n or (iterates(width, count) and n < 20 * width):
         check_cells(n, width, "z-scores")
         encoding = encoding or learn_encoding(table)
@@ -87,10 +87,10 @@ def principal_space(
         varying = np.flatnonzero(encoding.gain)
         if not rotate and exceeds(inner := scatter[np.ix_(varying, varying)], NEGLIGIBLE):
             axes = SingularAxes(table.values[:0], inner.diagonal(), np.eye(width)[:, varying], wide=False)
-            return Space(table, encoding, axes, sums[:, varying] / sizes[:, None], sizes / n, inner / n)
+            return PrincipalAxes(table, encoding, axes, sums[:, varying] / sizes[:, None], sizes / n, inner / n)
         axes = SingularAxes(table.values[:0], *eigenpairs(scatter, count), wide=False)
         sums = sums @ axes.vectors
-    return Space(table, encoding, axes, sums / sizes[:, None], sizes / n)
+    return PrincipalAxes(table, encoding, axes, sums / sizes[:, None], sizes / n)
 
 
 def _scatter(
@@ -122,8 +122,7 @@ def _scatter(
         return _scatter(table, learn_encoding(table), codes, sizes, n_jobs)
     shift = sums.sum(axis=0) / n
     products -= np.outer(shift, n * shift)
-    spread = np.sqrt(np.maximum(products.diagonal(), 0) / n)
-    gain = np.divide(1, spread, out=np.zeros(width), where=spread > 0)
+    gain = reciprocal(np.sqrt(np.maximum(products.diagonal(), 0) / n))
     products *= gain
     products *= gain[:, None]
     mean = encoding.center + shift
@@ -136,11 +135,9 @@ def _rough_centring(values: Array) -> Encode:
     The shift is a value of the column, so that a constant becomes exactly 0.
     """
     sample = np.sort(values[:: max(1, len(values) // 32)], axis=0).astype(np.float64)
-    width, middle = values.shape[1], sample[len(sample) // 2]
+    middle = sample[len(sample) // 2]
     near_zero = (np.abs(middle) <= 4 * (sample[-1] - sample[0])).all()
-    return Encode(
-        np.arange(width), np.full(width, NUMBER), np.zeros(width) if near_zero else middle, np.ones(width), None
-    )
+    return Encode.scaling(np.arange(values.shape[1]), 0 if near_zero else middle)
 
 
 def _class_sums(block: Array, codes: Array | None, n_classes: int) -> Array:

@@ -99,5 +99,7 @@ from .report.plots import plot_features as plot_features
 from .report.plots import plot_loadings as plot_loadings
 from .report.plots import plot_precision_recall as plot_precision_recall
 from .report.plots import plot_roc as plot_roc
+from .workflows.apply.run import apply as apply
 from .workflows.compare import compare as compare
 from .workflows.profile import profile as profile
+from .workflows.rank.run import rank as rank

@@ -280,3 +280,13 @@ def test_stacking_adds_no_apostrophes_to_parquet(run):
     Path("posts.csv").write_text("who,n\n@ann,1\n@bob,2\n")
     run("posts.csv", "none", "--stack", "posts.csv", "-o", "out.parquet")
     assert pd.read_parquet("out.parquet")["who"].tolist() == ["@ann", "@bob"] * 2
+
+
+def test_stacked_cells_are_read_as_those_of_one_file(run):
+    rows = {"change": ["-5%", "2%", None, "-1%"], "who": [" ann", "bob", None, "bob"], "ok": [True, False, None, True]}
+    pd.DataFrame(rows).to_parquet("part.parquet")
+    run("part.parquet", "impute(columns=change)", "--no-target", "--stack", "part.parquet")
+    stacked = written()
+    assert stacked["change"].astype(float).tolist() == pytest.approx([-0.05, 0.02, -0.04 / 3, -0.01] * 2)
+    assert stacked["who"].tolist() == [" ann", "bob", "", "bob"] * 2
+    assert stacked["ok"].tolist() == ["True", "False", "", "True"] * 2

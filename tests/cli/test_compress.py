@@ -75,7 +75,7 @@ def test_webp_adds_no_loss_of_its_own(capsys):
 def test_a_table_keeps_its_labels_order_and_gaps(capsys):
     values = np.random.default_rng(0).normal(size=(30, 4))
     values[0, 0] = values[1:, 0].mean()
-    frame = pd.DataFrame(values, columns=list("abcd"))
+    frame = pd.DataFrame(values, columns=list("abcd"), copy=True)
     frame.loc[0, "a"] = np.nan
     frame.insert(1, "kind", ["u", "v"] * 15)
     frame.insert(3, "label", [1, 2, 3] * 10)

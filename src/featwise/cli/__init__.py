@@ -1,4 +1,8 @@
-"""The command line. Its modules are imported inside ``main``, where Ctrl-C is handled."""
+"""The command line, which parses flags and prints results. The work is done in ``workflows``.
+
+Each command has a module, which imports nothing heavy until it runs. All are imported inside ``main``, where Ctrl-C is
+handled.
+"""
 
 import sys
 from collections.abc import Sequence

@@ -1,23 +1,28 @@
 """``featwise apply``."""
 
-from dataclasses import asdict, replace
+import shlex
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
-from featwise.atomic import located
 from featwise.cli import terminal
-from featwise.cli.combining import Combining, read_combined
 from featwise.cli.options import Columns, Jobs, Json, Seed
 from featwise.cli.predict import Output
 from featwise.cli.reading import File, Reading
-from featwise.errors import InputError
+from featwise.cli.terminal import counted
+from featwise.errors import InputError, listed
+from featwise.workflows.reading import Combining
 
 if TYPE_CHECKING:
-    from featwise.recipes.recipe import Recipe
+    from featwise.workflows.apply.changes import Change
+    from featwise.workflows.apply.run import Applied
 
 Switch = Annotated[bool, Parameter(negative="")]
+_COMBINING = Parameter(
+    name="*", group=Group("Adding other files", sort_key=2), negative_iterable="", show_default=False
+)
 
 
 def apply(
@@ -34,7 +39,7 @@ def apply(
     jobs: Jobs = None,
     json: Json = False,
     reading: Reading | None = None,
-    combining: Combining | None = None,
+    combining: Annotated[Combining | None, _COMBINING] = None,
 ) -> None:
     """Clean, select, extract or fuse a table's features, with no classifier.
 
@@ -61,85 +66,61 @@ def apply(
     fill_class_means
         Let impute_class write each class's own means, which reveal the label.
     """
-    from featwise.cli.apply_output import output_frame
-    from featwise.cli.apply_report import show
-    from featwise.cli.apply_roles import assign_roles
-    from featwise.files.write import check_output, is_parquet, table_writer
-    from featwise.model import file as model_file
-    from featwise.recipes.apply import apply_recipe, needs_labels
-    from featwise.recipes.build import estimators
     from featwise.recipes.recipe import Recipe
+    from featwise.workflows.apply.run import apply_file
+    from featwise.workflows.apply.settings import ApplySettings
 
-    reading, combining = reading or Reading(), combining or Combining()
+    reading = reading or Reading()
     out = None if out == Path("-") else out
     if save == Path("-"):
         raise InputError("The fitted steps cannot go to standard output. Give --save a file.")
-    steps = Recipe.parse(recipe)
-    _check_recipe(steps, fill_class_means)
-    methods = estimators(steps, seed, jobs)
-    supervised = [step.key for step, method in zip(steps.steps, methods, strict=True) if needs_labels(method)]
-    if no_target and (supervised or reading.target is not None):
-        raise InputError(
-            f"--no-target does not go with {supervised[0] if supervised else '--target'}, which needs one."
-        )
+    settings = ApplySettings(Recipe.parse(recipe), carry, use, reading.ignore, no_target, fill_class_means, seed, jobs)
     if json and out is None:
         raise InputError("With --json the table cannot go to standard output as well. Give -o FILE.")
-    inputs = (file, *combining.stack, *combining.join)
-    check_output(out, *inputs)
-    check_output(save, *inputs)
-
-    with table_writer(out) as write:
-        data = read_combined(file, reading, combining, labels=bool(supervised))
-        roles = assign_roles(data, steps, carry, use, guess_target=not no_target)
-        read_labels = roles.labels is not None and any(method.target != "none" for method in methods)
-        save = _model_path(steps, out, save, read_labels)
-        check_output(save, *inputs)
-        applied = apply_recipe(steps, methods, roles.table, roles.labels, class_means=fill_class_means)
-        frame, respelled = output_frame(data, roles, applied, methods, as_text=not is_parquet(out))
-        write(frame)
-        if save is not None:
-            remembered = replace(data.origin, target=roles.target).to_json()
-            model_file.save(replace(applied.model, about={**applied.model.about, "file": remembered}), save)
-    summary = {
-        "recipe": str(steps),
-        "target": roles.target,
-        "input": {"files": inputs, "rows": len(data.table), "columns": len(data.columns)},
-        "withheld": [*reading.ignore, *carry],
-        "output": {"file": out and str(out), "rows": len(frame), "columns": list(frame.columns)},
-        "carried": [name for name in roles.carried if name in frame],
-        "respelled_on_reading": respelled,
-        "steps": [asdict(change) for change in applied.changes],
-        "read_labels": read_labels,
-        "model": save and str(save),
-    }
-    (terminal.show_json if json else show)(summary)
+    applied = apply_file(file, reading, combining or Combining(), settings, out, save)
+    if json:
+        terminal.show_json(applied.to_dict())
+    else:
+        _show(applied)
 
 
-def _check_recipe(recipe: "Recipe", class_means: bool) -> None:
-    if recipe.classifies:
-        raise InputError(
-            f"apply takes no classifier, but the recipe ends in {recipe.steps[-1].key}. "
-            "Leave that out, or score the recipe with featwise compare."
+def _show(applied: "Applied") -> None:
+    """Say what was done, in notes if the table itself goes to standard output."""
+    files, (rows, columns) = applied.files, applied.frame.shape
+    say = terminal.say if files.out else terminal.note
+    if applied.respelled:
+        say(f"Reading tidied {_cells(applied.respelled)}")
+    for step in applied.steps:
+        say(f"{step.step}: {'; '.join(_effects(step)) or 'changed nothing'}")
+    say(f"Wrote {counted(rows, 'row')} × {counted(columns, 'column')} to {files.out or 'standard output'}.")
+    if files.save:
+        say(f"Saved the fitted steps. For new rows: featwise transform {shlex.quote(str(files.save))} FILE")
+    if applied.read_labels:
+        file = files.inputs[0] if len(files.inputs) == 1 else "COMBINED_FILE"
+        command = ["featwise", "compare", file, f"{applied.recipe} > logistic", "--target", str(applied.target)]
+        command += [part for name in applied.withheld for part in ("--ignore", name)]
+        terminal.note(
+            "This table was made with the help of the labels, so cross-validating on it would give too high a score. "
+            f"For an honest one: {shlex.join(command)}"
         )
-    if class_means and all(step.key != "impute_class" for step in recipe.steps):
-        raise InputError("--fill-class-means needs the step impute_class in the recipe.")
 
 
-def _model_path(recipe: "Recipe", out: Path | None, save: Path | None, read_labels: bool) -> Path | None:
-    """Return where the fitted steps go, if anywhere, and refuse now what could not be saved later."""
-    if recipe.unsavable and (save is not None or read_labels):
-        remedy = (
-            "Steps that read the labels are always saved, so run it" if read_labels else "Leave out --save, or run it"
-        )
-        raise InputError(
-            f"The step {recipe.unsavable[0]} cannot be saved in a model file. {remedy} in an apply of its own."
-        )
-    if save is None and read_labels:
-        if out is None:
-            raise InputError(
-                "This recipe reads the labels, so its fitted steps are saved. Give -o FILE or --save MODEL."
-            )
-        save = out.with_name(f"{out.name}.featwise")
-    if save is not None and out is not None and located(save) == located(out):
-        raise InputError(f"The table and the model would both be {out}. Give --save another name.")
-    return save
+def _effects(step: "Change") -> Iterator[str]:
+    if step.outliers is not None:
+        yield f"found outliers in {counted(step.outliers, 'row')}"
+    if step.rows_dropped:
+        yield f"dropped {counted(step.rows_dropped, 'row')}"
+    if step.rows_merged:
+        yield f"merged {step.rows + step.rows_merged:,} rows into {step.rows:,}"
+    if step.cells:
+        yield f"changed {_cells(step.cells)}"
+    for column, standards in list((step.spellings or {}).items())[:8]:
+        pairs = (f"{old!r} → {new!r}" for new, olds in standards.items() for old in olds if old != new)
+        yield f"in {column}, {listed(pairs, 4)}"
+    for verb, names in (("removed", step.removed), ("added", step.added)):
+        if names:
+            yield f"{verb} {counted(len(names), 'column')} ({listed(names)})"
+
+
+def _cells(counts: dict[str, int]) -> str:
+    return f"{counted(sum(counts.values()), 'cell')} ({listed(f'{name}: {n:,}' for name, n in counts.items())})"

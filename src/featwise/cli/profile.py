@@ -8,10 +8,10 @@ from cyclopts import Parameter
 
 from featwise.cli import terminal
 from featwise.cli.options import Columns, Independent, Json, Seed
-from featwise.cli.reading import File, Reading, read_all
-from featwise.cli.roles import feature_named, features_named, with_ignored
+from featwise.cli.reading import File, Reading
 from featwise.errors import listed, warn
 from featwise.measures.vocabulary import KINDS, MEASURES
+from featwise.workflows.reading import feature_named, features_named, read_all
 
 if TYPE_CHECKING:
     from featwise.workflows.profile import TableProfile
@@ -50,24 +50,16 @@ def profile(
     local
         Also measure how regions of the table differ.
     """
-    from featwise.workflows import profile as profiling
+    from featwise.workflows import profile as workflow
 
     data = read_all(file, reading or Reading())
     if data.weights is not None:
         warn("This command does not use the file's row weights.")
-    groups = feature_named(data, "groups", groups) if groups else None
-    members = None if groups is None else data.table.take(data.table.schema.find(groups)).dense()[:, 0]
-    found = profiling.profile(
-        data.table,
-        data.y,
-        groups=members,
-        keep=features_named(data, keep),
-        ignore=groups,
-        independent=independent,
-        local=local,
-        random_state=seed,
+    groups = feature_named(data, "groups", groups)
+    keep = features_named(data, keep)
+    found = workflow.profile(
+        data, data.y, groups=groups, keep=keep, independent=independent, local=local, random_state=seed
     )
-    found.data["left_out"] = with_ignored(data, found.data["left_out"]) | ({groups: "groups"} if groups else {})
     if json:
         terminal.show_json(found.to_dict())
         return
@@ -93,7 +85,7 @@ def _findings(found: "TableProfile") -> Iterator[str]:
     """Say in sentences what stands out."""
     data, of = found.data, found.measures
     classes = listed(f"{label} ({count:,})" for label, count in data["classes"].items())
-    yield f"{data['rows']:,} rows and {data['features']:,} feature{'s' * (data['features'] > 1)}. Classes: {classes}."
+    yield f"{data['rows']:,} rows and {terminal.counted(data['features'], 'feature')}. Classes: {classes}."
     if data["left_out"]:
         yield f"Left out: {listed(f'{name} ({reason})' for name, reason in data['left_out'].items())}."
     yield from (decision.text for decision in found.screening if decision.text not in found.warnings)

@@ -1,22 +1,13 @@
 """``featwise rank``."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, replace
-from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from cyclopts import Parameter
 
-from featwise.atomic import located
-from featwise.cli import rank_view, terminal
+from featwise.cli import rank_view
 from featwise.cli.options import Columns, Independent, Jobs, Json, Seed
-from featwise.cli.reading import File, Reading, read_all
-from featwise.cli.roles import feature_named, features_named, with_ignored
-from featwise.errors import InputError, listed, warn
-
-if TYPE_CHECKING:
-    from featwise.partitions.parts import Runner
+from featwise.cli.reading import File, Reading
+from featwise.workflows.reading import feature_named, features_named, read_all
 
 
 def rank(
@@ -61,87 +52,25 @@ def rank(
     scheduler
         Address of a Dask scheduler whose workers read a folder's files.
     """
-    from featwise.advisor.ranking import rankable
-    from featwise.advisor.verdicts import class_shares, default_method, judge, judge_parts
     from featwise.methods.base import check_number
-    from featwise.partitions.sampling import describe
-    from featwise.table import labelled
+    from featwise.workflows.rank import run as workflow
 
     check_number("--top", top or 0, 0)
     check_number("--resamples", resamples, 0)
-    with _runner(file, scheduler, jobs) as run:
-        dataset = read_all(file, reading or Reading(), run=run)
-        partitioned = getattr(dataset, "partitioned", None)
-        whole = (
-            partitioned.sample if partitioned else labelled(dataset.table, dataset.y, dataset.weights, continuous=True)
+    with workflow.folder_runner(file, scheduler, jobs) as run:
+        data = read_all(file, reading or Reading(), run)
+        ranking = workflow.rank(
+            data,
+            data.y,
+            tuple(method),
+            top=rank_view.SHOWN if top is None and not json else top,
+            detail=features_named(data, detail),
+            resamples=resamples,
+            keep=features_named(data, keep),
+            groups=feature_named(data, "groups", groups),
+            independent=independent,
+            sample_weight=data.weights,
+            random_state=seed,
+            n_jobs=jobs,
         )
-        details = [class_shares(whole, j) for j in whole.table.schema.find(features_named(dataset, detail)).tolist()]
-        find, partitioned = (
-            whole.table.schema.find,
-            None if partitioned is None or partitioned.in_memory else partitioned,
-        )
-        grouping = int(find(feature_named(dataset, "groups", groups))[0]) if groups else None
-        kept = find(features_named(dataset, keep)).tolist()
-        screened = rankable(whole, kept, grouping, independent=independent, whole=partitioned is None)
-        data, left_out, partitioned = (
-            screened.data,
-            screened.left_out,
-            partitioned and replace(partitioned, sample=screened.data),
-        )
-        if not method:
-            key, reason = default_method(data, in_parts=partitioned is not None)
-            warn(f"Ranked by {key}: {reason} (--method).")
-            method = [key]
-        if partitioned is None:
-            verdicts = [judge(data, text, resamples, seed, jobs) for text in dict.fromkeys(method)]
-        else:
-            verdicts = judge_parts(partitioned, method, resamples, seed, jobs)
-            if details or resamples:
-                warn(f"--detail and --resamples use {describe(partitioned)}.")
-    count = (None if json else rank_view.SHOWN) if top is None else top or None
-    features = rank_view.best_features(data.table.schema.names, verdicts, count, json)
-    for feature in features:
-        feature["flag"] = "possible leak" if feature["name"] in screened.suspects else None
-    if json:
-        summary = {
-            "rows": partitioned.rows if partitioned else len(data),
-            "features": data.table.schema.width,
-            "target": dataset.y.name,
-        }
-        summary["left_out"] = with_ignored(dataset, left_out)
-        features += [{"name": name, "flag": reason, "results": {}} for name, reason in left_out.items()]
-        methods = [{"method": v.method, "rows": v.rows, "selected": rank_view.kept_names(data, v)} for v in verdicts]
-        result: dict[str, Any] = {"data": summary, "methods": methods, "features": features, "details": details}
-        result |= {"screening": list(map(asdict, screened.decisions)), "without_suspects": screened.without_suspects}
-        rank_view.show_json(result)
-        return
-    if dataset.ignored:
-        terminal.note("Left out: " + listed(f"{name} (ignored)" for name in dataset.ignored))
-    rank_view.show(data, verdicts, features, left_out)
-    rank_view.show_screening(screened, len(whole))
-    for shares in details:
-        rank_view.show_shares(shares, count)
-
-
-@contextmanager
-def _runner(file: str, scheduler: str | None, jobs: int | None) -> Iterator["Runner | None"]:
-    """Yield what reads a folder's files: this process's threads, or a Dask cluster."""
-    if not located(file).is_dir():
-        if scheduler is not None:
-            warn("--scheduler serves a folder of Parquet files. One file is ranked here.")
-        yield None
-    elif scheduler is None:
-        from featwise.files.folder import in_threads
-
-        yield partial(in_threads, n_jobs=jobs)
-    else:
-        from featwise.partitions.dask_frames import on_dask
-        from featwise.trials.cluster import connected
-
-        with connected(scheduler) as cluster:
-            from distributed import KilledWorker
-
-            try:
-                yield partial(on_dask, scheduler=cluster.get)
-            except KilledWorker as error:
-                raise InputError("A file ended every worker that read it. Give the workers more memory.") from error
+    (rank_view.show_json if json else rank_view.show)(ranking)

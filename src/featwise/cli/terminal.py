@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -19,6 +18,10 @@ _PIPED_WIDTH = 10_000
 def plain(text: object) -> str:
     """Spell out the control characters with which a name could steer the terminal."""
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], str(text))
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -68,7 +71,7 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: S
     _print_trimmed(table)
 
 
-def show_json(value: Any) -> None:
+def show_json(value: object) -> None:
     print(to_json(value))
 
 

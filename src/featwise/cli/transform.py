@@ -1,12 +1,14 @@
 """``featwise transform``."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from featwise.cli.predict import Carry, ModelFile, Output, write_rows
 from featwise.cli.reading import File, Rereading
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from featwise.model.model import Model
     from featwise.table import Table
 
@@ -25,7 +27,7 @@ def transform(
     write_rows(model, file, out, carry, reading, _features)
 
 
-def _features(model: "Model", table: "Table") -> Iterator[Any]:
+def _features(model: "Model", table: "Table") -> Iterator["pd.DataFrame"]:
     """Yield the features some rows at a time, since sparse ones are written out in full."""
     from featwise.table import Table
     from featwise.table.frames import to_pandas

@@ -1,6 +1,7 @@
 """Reading a labelled table from a file of any format."""
 
 import os
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -107,14 +108,14 @@ def read_labelled(path: str | os.PathLike[str], options: Options, run: "Runner |
 
 
 def read_dataset(
-    path: str | os.PathLike[str], options: Options, *, labels: bool = True, whole: bool = False
+    path: str | os.PathLike[str] | Source, options: Options, *, labels: bool = True, whole: bool = False
 ) -> Dataset:
     """Read a file. With ``labels=False`` it has a target only if ``options`` names one or its format has one.
 
     Rows without a label are left out, unless the ``whole`` file is asked for; then the cells also come as written.
     """
     known = [options.target] if options.target and not options.target.isdigit() else []
-    with open_source(path, options, Expected(known)) as source:
+    with nullcontext(path) if isinstance(path, Source) else open_source(path, options, Expected(known)) as source:
         target = _target(source, options, labels)
         ignored = np.setdiff1d(find_columns(options.ignore, source.names), target)
         features = np.delete(np.arange(len(source.names)), [*ignored, *target])

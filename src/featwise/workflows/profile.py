@@ -3,13 +3,15 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from numpy.typing import ArrayLike
+
+from featwise.advisor.settings import Columns
 from featwise.errors import InputError
+from featwise.files.read import Dataset
 from featwise.measures.profile import measure
 from featwise.methods.base import check_number
 from featwise.screening import Decision, screen
 from featwise.table import as_table, labelled
-
-MAX_SEED = 2**32 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,15 +36,15 @@ class TableProfile:
 
 
 def profile(
-    X: Any,
-    y: Any,
+    X: object,
+    y: ArrayLike,
     *,
-    groups: Any = None,
-    keep: Any = None,
-    ignore: Any = None,
+    groups: ArrayLike | None = None,
+    keep: Columns | None = None,
+    ignore: Columns | None = None,
     independent: bool = False,
     local: bool = False,
-    categorical_features: Any = "from_dtype",
+    categorical_features: Columns | None = "from_dtype",
     random_state: int = 0,
 ) -> TableProfile:
     """Measure a labelled table: its size, shape, information, hidden interactions and the scores of cheap learners.
@@ -51,7 +53,7 @@ def profile(
 
     Parameters
     ----------
-    groups : one value per row
+    groups : one value per row, or the name of a column
         Rows of one group stay in one fold.
     keep, ignore : names or positions of columns
         Those never left out, and those always left out.
@@ -68,13 +70,18 @@ def profile(
     >>> found.data["rows"], round(found.measures["canonical_correlation"], 2)
     (150, 0.98)
     """
-    check_number("random_state", random_state, 0, MAX_SEED, whole=True)
+    check_number("random_state", random_state, 0, 2**32 - 1, whole=True)
     if y is None:
         raise InputError("A profile needs the rows' labels, but y is None.")
-    table = as_table(X, categorical_features)
+    table, unread = (X.table, X.ignored) if isinstance(X, Dataset) else (as_table(X, categorical_features), ())
     aside = dict.fromkeys(table.schema.find(ignore).tolist(), "ignored")
+    if isinstance(groups, str):
+        column = table.schema.find(groups)
+        aside[int(column[0])] = "groups"
+        groups = table.take(column).dense()[:, 0]
     data = labelled(table, y, groups=groups)
     screening = screen(data, table.schema.find(keep).tolist(), aside, independent=independent)
     found = measure(screening.grouped(), int(random_state), local)
-    figures = screening.summary(), found.measures, found.interacting
+    summary = screening.summary() | {"left_out": dict.fromkeys(unread, "ignored") | screening.left_out}
+    figures = summary, found.measures, found.interacting
     return TableProfile(*figures, list(screening.suspects), screening.warnings, found.notes, screening.decisions)

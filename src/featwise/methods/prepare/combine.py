@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from featwise.errors import InputError, listed, unknown, warn
 from featwise.methods.base import check_choice
 
 
-def stack_tables(tables: Sequence[Any], rename: Mapping[str, str] | None = None) -> Any:
+def stack_tables(tables: Sequence[pd.DataFrame], rename: Mapping[str, str] | None = None) -> pd.DataFrame:
     """Return pandas frames one below the other. Cells of a column that a table lacks are missing, with a warning.
 
     Names that differ only in case, spaces, hyphens, dots or underscores are one column, spelled as it first appears.
@@ -35,8 +34,8 @@ def stack_tables(tables: Sequence[Any], rename: Mapping[str, str] | None = None)
 
 
 def join_tables(
-    tables: Sequence[Any], on: str | Sequence[str], how: str = "left", rename: Mapping[str, str] | None = None
-) -> Any:
+    tables: Sequence[pd.DataFrame], on: str | Sequence[str], how: str = "left", rename: Mapping[str, str] | None = None
+) -> pd.DataFrame:
     """Return the first pandas frame with the other frames' columns, from the rows that have the same key ``on``.
 
     Names are matched as in :func:`stack_tables`. Keys are compared as text, and a missing key matches nothing. A key
@@ -61,7 +60,7 @@ class Combination:
     names: list[list[str]]
     rows: list[Array] | None = None
 
-    def gather(self, tables: Sequence[Any], typed: Sequence[Any] | None = None) -> Any:
+    def gather(self, tables: Sequence[pd.DataFrame], typed: Sequence[pd.DataFrame] | None = None) -> pd.DataFrame:
         """Combine the tables. If they hold cells as written, their ``typed`` twins tell which cells are missing."""
         parts = self.aligned(tables)
         if self.rows is None:
@@ -69,8 +68,8 @@ class Combination:
             for name in stacked.columns[stacked.dtypes == "object"]:
                 stacked[name] = stacked[name].infer_objects()
             return stacked
-        columns: dict[str, Any] = {}
-        gaps: dict[str, Any] = {}
+        columns: dict[str, pd.Series] = {}
+        gaps: dict[str, pd.Series] = {}
         for part, twin in zip(parts, parts if typed is None else self.aligned(typed), strict=True):
             for name, column in part.items():
                 if name not in columns:
@@ -80,14 +79,14 @@ class Combination:
                     gaps[name] &= ~filled
         return pd.DataFrame(columns)
 
-    def aligned(self, tables: Sequence[Any]) -> list[Any]:
+    def aligned(self, tables: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
         parts = [t.set_axis(names, axis=1).reset_index(drop=True) for t, names in zip(tables, self.names, strict=True)]
         if self.rows is not None:
             parts = [part.reindex(rows).reset_index(drop=True) for part, rows in zip(parts, self.rows, strict=True)]
         return parts
 
 
-def stacking(tables: Sequence[Any]) -> Combination:
+def stacking(tables: Sequence[pd.DataFrame]) -> Combination:
     plan = Combination(_unified_names(tables))
     counts = Counter(name for names in plan.names for name in names)
     if partial := [name for name, count in counts.items() if count < len(tables)]:
@@ -99,7 +98,7 @@ def stacking(tables: Sequence[Any]) -> Combination:
     return plan
 
 
-def joining(tables: Sequence[Any], on: str | Sequence[str], how: str) -> Combination:
+def joining(tables: Sequence[pd.DataFrame], on: str | Sequence[str], how: str) -> Combination:
     check_choice("kind of join", how, ("left", "inner"))
     names = _unified_names(tables)
     keys = [on] if isinstance(on, str) else list(on)
@@ -127,7 +126,7 @@ def joining(tables: Sequence[Any], on: str | Sequence[str], how: str) -> Combina
     return plan
 
 
-def renamed(tables: Sequence[Any], rename: Mapping[str, str]) -> list[Any]:
+def renamed(tables: Sequence[pd.DataFrame], rename: Mapping[str, str]) -> list[pd.DataFrame]:
     """Rename columns in each frame that has them."""
     if not isinstance(tables, list | tuple) or not tables or not all(isinstance(t, pd.DataFrame) for t in tables):
         raise InputError("Give the tables as a list of pandas DataFrames.")
@@ -143,7 +142,7 @@ def renamed(tables: Sequence[Any], rename: Mapping[str, str]) -> list[Any]:
     return result
 
 
-def _unified_names(tables: Sequence[Any]) -> list[list[str]]:
+def _unified_names(tables: Sequence[pd.DataFrame]) -> list[list[str]]:
     spellings: dict[str, str] = {}
     result: list[list[str]] = []
     for own in (table.columns.tolist() for table in tables):
@@ -160,7 +159,7 @@ def _bare(name: str) -> str:
     return re.sub(r"(?<!\d)[\s_]+|[\s_.-]+(?![\d\s_.-])", "", name).casefold()
 
 
-def _key_codes(columns: list[Any]) -> Array:
+def _key_codes(columns: list[pd.Series]) -> Array:
     """Number the cells of one key in all tables. Where a table holds it as numbers, its 7 is another's only 007."""
     levels: tuple[str, ...] = ()
     found = {}
@@ -173,7 +172,7 @@ def _key_codes(columns: list[Any]) -> Array:
     return np.concatenate([found[k] for k in range(len(columns))])
 
 
-def _key_numbers(parts: list[Any], keys: list[str]) -> list[Array]:
+def _key_numbers(parts: list[pd.DataFrame], keys: list[str]) -> list[Array]:
     """Number the keys alike in all tables, with -1 for a key that has a missing part."""
     codes = []
     for key in keys:
@@ -188,8 +187,8 @@ def _key_numbers(parts: list[Any], keys: list[str]) -> list[Array]:
     return np.split(numbers.to_numpy(np.intp), np.cumsum([len(part) for part in parts])[:-1])
 
 
-def _report_conflicts(parts: list[Any]) -> None:
-    first: dict[str, Any] = {}
+def _report_conflicts(parts: list[pd.DataFrame]) -> None:
+    first: dict[str, pd.Series] = {}
     for number, part in enumerate(parts, 1):
         for name, column in part.items():
             if first.setdefault(name, column) is column:

@@ -1,32 +1,32 @@
 """The table that ``apply`` writes."""
 
-from typing import Any
-
 import pandas as pd
 
-from featwise.cli.apply_roles import Roles
 from featwise.errors import listed, warn
+from featwise.files.memory import TEXT
 from featwise.files.read import Dataset
 from featwise.files.verbatim import copies
+from featwise.methods.base import Method
 from featwise.methods.prepare.codes import CodeCleaner
-from featwise.recipes.apply import Applied
 from featwise.table.frames import to_pandas
 from featwise.table.schema import distinct
+from featwise.workflows.apply.roles import Roles
+from featwise.workflows.apply.steps import FittedSteps
 
 
 def output_frame(
-    data: Dataset, roles: Roles, applied: Applied, methods: list[Any], *, as_text: bool
-) -> tuple[Any, dict[str, int]]:
+    data: Dataset, roles: Roles, fitted: FittedSteps, methods: list[Method], *, as_text: bool
+) -> tuple[pd.DataFrame, dict[str, int]]:
     """Return the pandas frame to write, and by column how many cells ``codes`` found already cleaned by the reader.
 
     The file's columns keep their order and new ones follow, but a target that was last stays last.
     """
-    rows = applied.rows
+    rows = fitted.rows
     targets = [] if roles.target is None else [roles.target]
     carried = roles.carried if rows.origins is not None else []
     if carried != roles.carried:
         warn(f"Left out, since rows are merged: {listed(roles.carried)}.")
-    untouched = [name for name in rows.table.schema.names if name in applied.untouched]
+    untouched = [name for name in rows.table.schema.names if name in fitted.untouched]
     copied = copies(data, [*carried, *untouched, *targets], as_text=as_text)
     respelled = _respell(copied, roles, methods)
 
@@ -46,7 +46,7 @@ def output_frame(
     return frame[sorted(frame.columns, key=lambda name: places.get(name, len(data.columns)))], respelled
 
 
-def _respell(copied: Any, roles: Roles, methods: list[Any]) -> dict[str, int]:
+def _respell(copied: pd.DataFrame, roles: Roles, methods: list[Method]) -> dict[str, int]:
     """Write the columns that ``codes`` covers as they were read, and count the cells in which that differs.
 
     The reader trims labels and knows the usual spellings of a gap. The step finds nothing left to do there, and a
@@ -56,10 +56,10 @@ def _respell(copied: Any, roles: Roles, methods: list[Any]) -> dict[str, int]:
     covered = {cleaner.schema_.names[j] for cleaner in cleaners for j in cleaner.columns_}
     table, counts = roles.table, {}
     for j, name in enumerate(table.schema.names):
-        if name in covered and name in copied and (table.schema.nominal[j] or copied[name].dtype == "str"):
-            written = copied[name].astype("str")
+        if name in covered and name in copied and (table.schema.nominal[j] or copied[name].dtype in (TEXT, object)):
+            written = copied[name].astype(TEXT)
             if table.schema.nominal[j]:
-                read = pd.Series(table.strings(j), written.index, "str")
+                read = pd.Series(table.strings(j), written.index, TEXT)
             else:
                 read = written.mask(pd.isna(table.take([j]).dense()[:, 0]))
             if count := int((read.fillna("") != written.fillna("")).sum()):

@@ -1,24 +1,26 @@
 """Running a recipe without a classifier over a whole table, keeping track of what becomes of its rows."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.utils import get_tags
 
 from featwise.arrays import Array
 from featwise.errors import InputError, warn
+from featwise.evaluation.task import task_of
 from featwise.methods.base import Method
 from featwise.methods.prepare.columns import RowFilter
 from featwise.methods.prepare.merging import RowMerger, first_rows
 from featwise.methods.prepare.missing import ClassImputer
-from featwise.model.model import Model
+from featwise.methods.training import fit_chain
 from featwise.operations.structure import Chain
-from featwise.recipes.changes import Change, changed_cells
 from featwise.recipes.recipe import Recipe
 from featwise.table import Labelled, Table
 from featwise.table.labelled import looks_continuous
+from featwise.workflows.apply.changes import Change, changed_cells
+from featwise.workflows.guesses import looks_like_classes
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Rows:
     """
 
     table: Table
-    labels: Any
+    labels: pd.Series | None
     origins: Array | None
     label_origins: Array | None
     weights: Array | None = None
@@ -42,20 +44,22 @@ class Rows:
 
 
 @dataclass(frozen=True)
-class Applied:
+class FittedSteps:
     """The resulting rows, the fitted steps, each step's effect, and the names of the columns that no step changed."""
 
     rows: Rows
-    model: Model
+    operation: Chain
     changes: list[Change]
     untouched: set[str]
 
 
-def needs_labels(method: Any) -> bool:
+def needs_labels(method: Method) -> bool:
     return bool(get_tags(method).target_tags.required)
 
 
-def apply_recipe(recipe: Recipe, methods: list[Any], table: Table, labels: Any, *, class_means: bool) -> Applied:
+def fit_steps(
+    recipe: Recipe, methods: list[Method], table: Table, labels: pd.Series | None, *, class_means: bool
+) -> FittedSteps:
     """Fit a recipe's methods in turn. Rows without a label are kept, and teach only the steps that need no label.
 
     Class means go into the table only with ``class_means``.
@@ -80,48 +84,43 @@ def apply_recipe(recipe: Recipe, methods: list[Any], table: Table, labels: Any, 
         untouched = set() if merges else untouched - {*change.removed, *change.cells}
         changes.append(change)
         rows = after
-    steps = Chain(tuple(method.operation_ for method in methods))
-    return Applied(
-        rows, Model(table.schema, steps, about={"recipe": str(recipe)}).with_spans(table), changes, untouched
-    )
+    return FittedSteps(rows, Chain(tuple(method.operation_ for method in methods)), changes, untouched)
 
 
-def _run(method: Any, rows: Rows, class_means: bool) -> tuple[Rows, Rows]:
+def _run(method: Method, rows: Rows, class_means: bool) -> tuple[Rows, Rows]:
     """Fit one method. Return the rows that it keeps, as they were and as they become."""
     if needs_labels(method):
-        return rows, replace(rows, table=_with_labels(method, rows, class_means))
+        return rows, replace(rows, table=_with_labels(method, rows, rows.labels, class_means))
     if isinstance(method, RowMerger):
         return rows, _merged(method, rows)
     data = method.read(rows.table, None, rows.weights)
-    table = method.learn(data).training_rows(data).table
+    table = fit_chain([method], data).data.table
     if isinstance(method, RowFilter) and len(table) < len(data):
         rows = rows.take(np.flatnonzero(method.kept_rows(rows.table)))
     return rows, replace(rows, table=table)
 
 
-def _with_labels(method: Method, rows: Rows, class_means: bool) -> Table:
-    known = rows.labels.notna().to_numpy()
+def _with_labels(method: Method, rows: Rows, labels: pd.Series, class_means: bool) -> Table:
+    known = labels.notna().to_numpy()
     if not known.any():
-        raise InputError(f"The target {rows.labels.name!r} is empty. Choose another column.")
+        raise InputError(f"The target {labels.name!r} is empty. Choose another column.")
     taught = rows if known.all() else rows.take(np.flatnonzero(known))
     data = method.read(taught.table, taught.labels, taught.weights)
-    method.learn(data)
     if isinstance(method, ClassImputer) and not class_means:
+        method.learn(data)
         warn("Missing cells get the overall value, since class means would reveal the label. See --fill-class-means.")
         return method.operation_.apply(rows.table)
-    table = method.training_rows(data).table
+    table = fit_chain([method], data).data.table
     if known.all():
         return table
     rest = method.operation_.apply(rows.table.rows(~known))
     order = np.argsort(np.argsort(~known, kind="stable"))
     if table.is_sparse:
-        from scipy import sparse
-
         return Table(sparse.vstack([table.values, rest.values], "csr")[order], table.schema)
     return Table(np.vstack([table.values, rest.dense()])[order], table.schema)
 
 
-def _merged(method: Any, rows: Rows) -> Rows:
+def _merged(method: RowMerger, rows: Rows) -> Rows:
     labels, label_origins = rows.labels, None
     if labels is None:
         data = method.read(rows.table, None, rows.weights)
@@ -132,8 +131,8 @@ def _merged(method: Any, rows: Rows) -> Rows:
         data = Labelled(rows.table, votes, np.arange(len(classes)), rows.weights)
     else:
         data = Labelled(rows.table, labels.to_numpy(np.float64, na_value=np.nan), weights=rows.weights)
-    result = method.learn(data).training_rows(data)
-    if data.n_classes:
+    result = fit_chain([method], data).data
+    if labels is not None and task_of(data).has_classes:
         unlabelled = codes[labels.isna().argmax()]
         examples = first_rows(codes)[np.nan_to_num(result.y, nan=unlabelled).astype(np.intp)]
         labels = labels.iloc[examples]
@@ -143,21 +142,9 @@ def _merged(method: Any, rows: Rows) -> Rows:
     return Rows(result.table, labels, None, label_origins, result.weights)
 
 
-def _are_classes(target: Any) -> bool:
+def _are_classes(target: pd.Series) -> bool:
     """Tell whether a column that is known to be the target holds classes, as ``compare`` would, or measurements."""
     if target.dtype.kind not in "iuf" or looks_like_classes(target):
         return True
     counts = target.value_counts()
     return not looks_continuous(counts.index.to_numpy(np.float64), counts.to_numpy(np.int64))
-
-
-def looks_like_classes(column: Any) -> bool:
-    """Tell whether a pandas column could be the labels: text or a few whole numbers, whose values repeat."""
-    known = column.dropna()
-    count = known.nunique()
-    if column.dtype.kind in "mM" or not 0 < 2 * count <= len(known):
-        return False
-    if column.dtype.kind not in "iuf":
-        return True
-    numbered = known.min() in (0, 1) and known.max() - known.min() == count - 1
-    return bool((known % 1 == 0).all() and count <= max(2, min(100 if numbered else 10, len(known) / 5)))

@@ -1,19 +1,19 @@
 """Which of a file's columns ``apply`` gives to the recipe, which is the target, and which it only copies."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from featwise.cli.roles import columns_named, identifier_names
 from featwise.errors import InputError, listed, warn
 from featwise.files.read import Dataset
-from featwise.recipes.apply import looks_like_classes
+from featwise.methods.prepare.aggregate import Aggregator
 from featwise.recipes.recipe import Recipe
 from featwise.table import Table
-from featwise.table.frames import to_pandas
+from featwise.workflows.apply.settings import ApplySettings
+from featwise.workflows.guesses import identifier_names, last_column, looks_like_classes
+from featwise.workflows.reading import columns_named
 
 _NAME_COLUMNS = {"columns", "predictors", "by", "how", "add", "synonyms", "missing", "keep", "feature_groups"}
 """The recipe parameters whose values may name a column."""
@@ -21,25 +21,30 @@ _NAME_COLUMNS = {"columns", "predictors", "by", "how", "add", "synonyms", "missi
 
 @dataclass(frozen=True)
 class Roles:
-    """``labels`` is a named pandas column or ``None``, and ``carried`` names the columns that bypass the recipe."""
+    """The ``table`` and ``labels`` that the recipe gets, and the names of the columns that are ``carried`` past it."""
 
     table: Table
-    labels: Any
+    labels: pd.Series | None
     carried: list[str]
+    read_labels: bool
 
     @property
     def target(self) -> str | None:
         return None if self.labels is None else str(self.labels.name)
 
 
-def assign_roles(
-    data: Dataset, recipe: Recipe, carry: Sequence[str], use: Sequence[str], *, guess_target: bool
-) -> Roles:
-    names, labels = data.table.schema.names, data.y
-    carried, used = set(columns_named(data, carry)), set(columns_named(data, use))
+def assign_roles(data: Dataset, settings: ApplySettings) -> Roles:
+    recipe, names, labels = settings.recipe, data.table.schema.names, data.y
+    carried, used = set(columns_named(data, settings.carry)), set(columns_named(data, settings.use))
     if data.weights is not None:
         warn("This command does not use the file's row weights.")
-    if labels is None and guess_target and recipe.steps and len(names) > 1 and names[-1] not in carried | used:
+    if (
+        labels is None
+        and not settings.no_target
+        and recipe.steps
+        and len(names) > 1
+        and names[-1] not in carried | used
+    ):
         labels = _likely_labels(data.table, recipe)
     target = None if labels is None else labels.name
     found = identifier_names(data) if recipe.steps else []
@@ -50,14 +55,15 @@ def assign_roles(
     if not len(features):
         raise InputError("No column is left for the recipe. Carry fewer columns, or name one with --use.")
     table = data.table if len(features) == len(names) else data.table.take(features)
-    return Roles(table, labels, [name for name in names if name in aside and name != target])
+    read_labels = labels is not None and any(method.target != "none" for method in settings.methods)
+    return Roles(table, labels, [name for name in names if name in aside and name != target], read_labels)
 
 
-def _likely_labels(table: Table, recipe: Recipe) -> Any:
+def _likely_labels(table: Table, recipe: Recipe) -> pd.Series | None:
     """Return the last column if it looks like classes. Left among the features, they would leak into the result."""
-    last = table.take([table.schema.width - 1])
-    column = to_pandas(Table(last.dense(), last.schema)).iloc[:, 0]
-    aggregates = any(step.key == "aggregate" for step in recipe.steps)  # That sums up the last column as any other.
+    column = last_column(table)
+    # An aggregator sums up the last column as any other.
+    aggregates = any(issubclass(step.entry.method, Aggregator) for step in recipe.steps)
     if not aggregates and not _mentions(recipe, column.name) and looks_like_classes(column):
         warn(f"The target is the last column, {column.name}, which the recipe leaves alone (--target, --no-target).")
         return column

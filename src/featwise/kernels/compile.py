@@ -16,7 +16,7 @@ from featwise.interrupts import raise_if_interrupt, unwrapping_interrupts
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(**options: Any) -> Callable[[Function], Function]:
+def kernel(**options: object) -> Callable[[Function], Function]:
     """Compile a serial function that releases the GIL, cached on disk where a folder is writable.
 
     Kernels that call each other share a file, because Numba's cache watches only the caller's file.
@@ -36,7 +36,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
 class _Kernel(CPUDispatcher):
     """What ``numba.njit`` returns, but Ctrl-C leaves it as ``KeyboardInterrupt``, and its cache cannot fail it."""
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+    def __call__(self, *arguments: object, **keywords: object) -> object:
         earlier = sys.exception()
         try:  # A context manager would cost more than a short kernel does.
             return super().__call__(*arguments, **keywords)
@@ -51,13 +51,13 @@ class _Kernel(CPUDispatcher):
 class _Cache(FunctionCache):
     """A cache whose damaged files, or a full disk, cost only a compile. Unpickling damage can raise any error."""
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    def load_overload(self, signature: object, context: object) -> object:
         with suppress(Exception), unwrapping_interrupts():
             return super().load_overload(signature, context)
         self.flush()  # Saving reads the index too, so a damaged one must go.
         return None
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
+    def save_overload(self, signature: object, compiled: object) -> None:
         try:
             with unwrapping_interrupts():
                 super().save_overload(signature, compiled)
@@ -75,12 +75,12 @@ class _Announcer(event.Listener):
 
     told = False
 
-    def on_start(self, event: Any) -> None:
-        if not self.told and event.data["dispatcher"].py_func.__module__.startswith("featwise."):
+    def on_start(self, event: event.Event) -> None:
+        if not self.told and isinstance(event.data["dispatcher"], _Kernel):
             self.told = True
             logging.getLogger("featwise").info("Compiling for this machine, which takes some seconds the first time.")
 
-    def on_end(self, event: Any) -> None:
+    def on_end(self, event: event.Event) -> None:
         pass
 
 

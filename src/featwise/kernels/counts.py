@@ -3,12 +3,10 @@
 A table's last row and last column count the rows in which that variable is missing.
 """
 
-from typing import Any
-
 import numpy as np
-from numba.extending import intrinsic
 
 from featwise.arrays import Array
+from featwise.kernels import simd
 from featwise.kernels.compile import kernel
 
 SPREAD, SEPARATE, DROP = 0, 1, 2
@@ -105,11 +103,6 @@ def measure_tables(counts: Array, starts: Array, missing: int, margins: Array, o
         _measure(table, table.shape[0], table.shape[1], missing, margins, out, j)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _popcount(_: Any, word: Any) -> Any:
-    return word(word), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
-
-
 @kernel()
 def measure_pairs(
     codes: Array,
@@ -142,7 +135,7 @@ def measure_pairs(
                 for b in range(len(other_planes)):
                     both = np.uint64(0)
                     for word in range(own.shape[1]):
-                        both += _popcount(own[a, word] & other_planes[b, word])
+                        both += simd.popcount(own[a, word] & other_planes[b, word])
                     table[a, b] = both
         else:
             for i in range(len(other)):

@@ -12,24 +12,18 @@ from featwise.kernels.compile import kernel
 
 @kernel()
 def line_up(
-    stored: Array,
-    stored_starts: Array,
-    order: Array,
-    rows: Array,
-    y: Array,
-    row_weights: Array,
-    starts: Array,
-    values: Array,
-    labels: Array,
-    weights: Array,
-    missing: Array,
-) -> None:
-    """Fill the last five arguments from columns whose cells ``order`` sorts, with infinity for a missing value.
+    stored: Array, stored_starts: Array, order: Array, rows: Array, y: Array, row_weights: Array, missing: Array
+) -> tuple[Array, Array, Array, Array]:
+    """Return the starts, values, classes and weights of columns whose cells ``order`` sorts.
 
+    Infinity stands for a missing value, whose weight is added to ``missing[column, class]``.
     ``rows`` gives the row of each stored cell of sparse columns, and is empty for dense ones. The zeros that a sparse
     column leaves out become one heavy cell per class.
     """
-    n_classes = missing.shape[1]
+    width, n_classes = missing.shape
+    room = len(stored) + (width * n_classes if len(stored) < width * len(y) else 0)
+    starts = np.zeros(width + 1, np.intp)
+    values, labels, weights = np.empty(room), np.empty(room, np.uint32), np.empty(room)
     totals, zeros = np.zeros((2, n_classes)), np.zeros((2, n_classes))
     for i in range(len(y)):
         totals[0, y[i]] += 1
@@ -60,6 +54,7 @@ def line_up(
                     values[end], labels[end], weights[end] = value, y[row], row_weights[row]
                     end += 1
         starts[j + 1] = end
+    return starts, values[:end], labels[:end], weights[:end]
 
 
 @kernel(inline="always")
@@ -123,16 +118,10 @@ def _mdl_cut(values: Array, labels: Array, weights: Array, known: Array, by_cand
 
 @kernel()
 def mark_mdl(
-    starts: Array,
-    values: Array,
-    labels: Array,
-    weights: Array,
-    known: Array,
-    by_candidates: bool,
-    work: Array,
-    marks: Array,
-) -> None:
-    """Mark the MDL cuts. ``known`` lists x log x if all weights are whole, and ``work`` is 3 × classes."""
+    starts: Array, values: Array, labels: Array, weights: Array, n_classes: int, known: Array, by_candidates: bool
+) -> Array:
+    """Return the marks of the MDL cuts. ``known`` lists x log x if all weights are whole."""
+    marks, work = np.zeros(len(values), np.bool_), np.zeros((3, n_classes))
     for j in range(len(starts) - 1):
         low, high = starts[j], starts[j + 1]
         while low < starts[j + 1]:
@@ -146,6 +135,7 @@ def mark_mdl(
                 low, high = high, high + 1
                 while high < starts[j + 1] and not marks[high]:
                     high += 1
+    return marks
 
 
 @kernel()

@@ -100,10 +100,8 @@ def likelihood_ratios(starts: Array, values: Array, labels: Array, weights: Arra
         if first == stop or values[first] == values[stop - 1]:
             continue
         # Centring on the median keeps the bulk of the values apart when one lies far out.
-        middle, width = (
-            values[(first + stop) // 2],
-            values[(first + 3 * stop - 1) // 4] - values[(3 * first + stop) // 4],
-        )
+        middle = values[(first + stop) // 2]
+        width = values[(first + 3 * stop - 1) // 4] - values[(3 * first + stop) // 4]
         width = width if width > 0 else values[stop - 1] - values[first]
         for k in range(n_classes):
             place[k], observed[2 * k], observed[2 * k + 1] = -1, 0.0, 0.0

@@ -8,10 +8,10 @@ sums of squared differences in double precision, so the answer does not depend o
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from featwise.arrays import Array
 from featwise.errors import InputError
+from featwise.kernels import simd
 from featwise.kernels.compile import kernel
 from featwise.kernels.kd_tree import kd_tree, tree_pays
 from featwise.kernels.threads import imap, map_blocks
@@ -231,7 +231,7 @@ def _flagged(words: Array, size: int, found: Array) -> int:
     for i in range((size + 7) // 8):
         word = words[i]
         while word:
-            found[count] = 8 * i + (np.intp(trailing_zeros(word)) >> 3)
+            found[count] = 8 * i + (np.intp(simd.trailing_zeros(word)) >> 3)
             count += 1
             word &= word - np.uint64(1)
     return count

@@ -7,22 +7,8 @@ several rows of the block. Both sides of ``out`` are multiples of 16.
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.kernels import simd
 from featwise.kernels.compile import kernel
-from featwise.kernels.simd import (
-    LANES,
-    LINE,
-    add,
-    add_bit_counts,
-    add_larger,
-    add_to,
-    differing,
-    either,
-    load,
-    load_line,
-    repeat,
-    store,
-    zero_line,
-)
 
 GRID = 2**4 * 3**2 * 5**2 * 7 * 11 * 13 * 17
 """What 1 becomes when scaled numbers are rounded to integers. Counts with a range that divides it stay exact."""
@@ -50,10 +36,11 @@ def numeric_distances(
     Since ``|a - b| = 2 * max(a, b) - a - b``, offsets that hold minus the row sums make this the Manhattan
     distance, at two operations a cell in place of three.
     """
-    lanes, one = LINE // numbers.itemsize, unit / unit
-    room = np.empty(len(block) * width + lanes, numbers.dtype)
-    skip = -np.int64(room.ctypes.data) % LINE // numbers.itemsize  # A load across two lines costs double.
-    panels = room[skip : skip + len(block) * width].reshape(len(block) // lanes * width, lanes)
+    per_line = simd.LINE // numbers.itemsize
+    one = unit / unit  # See ``simd.add_maximum``.
+    room = np.empty(len(block) * width + per_line, numbers.dtype)
+    skip = -np.int64(room.ctypes.data) % simd.LINE // numbers.itemsize  # A load across two lines costs double.
+    panels = room[skip : skip + len(block) * width].reshape(len(block) // per_line * width, per_line)
     _panels(numbers, width, block, panels)
     own = np.empty((1, len(block)))
     for b in range(len(block)):
@@ -61,24 +48,24 @@ def numeric_distances(
     for top in range(0, len(out), _SWEEP):
         bottom = min(top + _SWEEP, len(out))
         for j in range(top, bottom):
-            for b in range(0, len(block), LANES):
-                store(out, j, b, add(load(own, 0, b), repeat(offsets[first + j])))
-        for panel in range(len(block) // lanes):
+            for b in range(0, len(block), simd.WIDTH):
+                simd.store(out, j, b, simd.add(simd.load(own, 0, b), simd.broadcast(offsets[first + j])))
+        for panel in range(len(block) // per_line):
             for j in range(top, bottom, 4):
                 row = first + j
                 for start in range(0, width, _STRETCH):
-                    s0 = s1 = s2 = s3 = zero_line(numbers)
+                    s0 = s1 = s2 = s3 = simd.zero_line(numbers)
                     # Unsigned, so that Numba adds no test for a negative index.
                     for f in range(np.uint64(start), np.uint64(min(start + _STRETCH, width))):
-                        cells = load_line(panels, panel * width + np.int64(f), 0)
-                        s0 = add_larger(s0, cells, numbers[row, f], one)
-                        s1 = add_larger(s1, cells, numbers[row + 1, f], one)
-                        s2 = add_larger(s2, cells, numbers[row + 2, f], one)
-                        s3 = add_larger(s3, cells, numbers[row + 3, f], one)
-                    add_to(out, j, panel * lanes, unit, s0)
-                    add_to(out, j + 1, panel * lanes, unit, s1)
-                    add_to(out, j + 2, panel * lanes, unit, s2)
-                    add_to(out, j + 3, panel * lanes, unit, s3)
+                        cells = simd.load_line(panels, panel * width + np.int64(f), 0)
+                        s0 = simd.add_maximum(s0, cells, numbers[row, f], one)
+                        s1 = simd.add_maximum(s1, cells, numbers[row + 1, f], one)
+                        s2 = simd.add_maximum(s2, cells, numbers[row + 2, f], one)
+                        s3 = simd.add_maximum(s3, cells, numbers[row + 3, f], one)
+                    simd.add_to(out, j, panel * per_line, unit, s0)
+                    simd.add_to(out, j + 1, panel * per_line, unit, s1)
+                    simd.add_to(out, j + 2, panel * per_line, unit, s2)
+                    simd.add_to(out, j + 3, panel * per_line, unit, s3)
 
 
 @kernel()
@@ -92,9 +79,9 @@ def pack_planes(codes: Array, columns: Array, bounds: Array, planes: Array) -> N
             cells = codes[i, columns[word] : columns[word + 1]]
             for plane in range(bounds[word], bounds[word + 1]):
                 digit = 31 if plane == bounds[word + 1] - 1 else plane - bounds[word]
-                bits = 0
+                bits = np.int64(0)
                 for f in range(len(cells)):
-                    bits |= (cells[f] >> digit & 1) << f
+                    bits |= np.int64(cells[f] >> digit & 1) << f
                 planes[i, plane] = bits
 
 
@@ -102,32 +89,32 @@ def pack_planes(codes: Array, columns: Array, bounds: Array, planes: Array) -> N
 def add_nominal_distances(planes: Array, bounds: Array, gaps: Array, block: Array, first: int, out: Array) -> None:
     """Add 1 for each column whose codes differ, or ``gaps[word]`` if one is missing. A gap of 0 means that none is."""
     width = planes.shape[1]
-    panels = np.empty((len(block) // LANES * width, LANES), np.int64)
+    panels = np.empty((len(block) // simd.WIDTH * width, simd.WIDTH), np.int64)
     _panels(planes, width, block, panels)
-    zero = repeat(np.int64(0))
+    zero = simd.broadcast(np.int64(0))
     for j in range(len(out)):
         row = np.uint64(first + j)
-        for b in range(0, len(block), 2 * LANES):
-            left, right = b // LANES * width, (b // LANES + 1) * width
+        for b in range(0, len(block), 2 * simd.WIDTH):
+            left, right = b // simd.WIDTH * width, (b // simd.WIDTH + 1) * width
             total0 = total1 = zero
             for word in range(len(gaps)):
                 plane, sign = bounds[word], bounds[word + 1] - 1
                 unequal0 = unequal1 = zero
                 while plane < sign:
-                    theirs = repeat(planes[row, np.uint64(plane)])
-                    unequal0 = either(unequal0, differing(load(panels, left + plane, 0), theirs))
-                    unequal1 = either(unequal1, differing(load(panels, right + plane, 0), theirs))
+                    theirs = simd.broadcast(planes[row, np.uint64(plane)])
+                    unequal0 = simd.bit_or(unequal0, simd.bit_xor(simd.load(panels, left + plane, 0), theirs))
+                    unequal1 = simd.bit_or(unequal1, simd.bit_xor(simd.load(panels, right + plane, 0), theirs))
                     plane += 1
                 if gaps[word]:
-                    theirs = repeat(planes[row, sign])
-                    missing0 = either(load(panels, left + sign, 0), theirs)
-                    missing1 = either(load(panels, right + sign, 0), theirs)
-                    unequal0, unequal1 = either(unequal0, missing0), either(unequal1, missing1)
-                    add_to(out, j, b, gaps[word] - 1, add_bit_counts(zero, missing0))
-                    add_to(out, j, b + LANES, gaps[word] - 1, add_bit_counts(zero, missing1))
-                total0, total1 = add_bit_counts(total0, unequal0), add_bit_counts(total1, unequal1)
-            add_to(out, j, b, 1.0, total0)
-            add_to(out, j, b + LANES, 1.0, total1)
+                    theirs = simd.broadcast(planes[row, sign])
+                    missing0 = simd.bit_or(simd.load(panels, left + sign, 0), theirs)
+                    missing1 = simd.bit_or(simd.load(panels, right + sign, 0), theirs)
+                    unequal0, unequal1 = simd.bit_or(unequal0, missing0), simd.bit_or(unequal1, missing1)
+                    simd.add_to(out, j, b, gaps[word] - 1, simd.add_popcounts(zero, missing0))
+                    simd.add_to(out, j, b + simd.WIDTH, gaps[word] - 1, simd.add_popcounts(zero, missing1))
+                total0, total1 = simd.add_popcounts(total0, unequal0), simd.add_popcounts(total1, unequal1)
+            simd.add_to(out, j, b, 1.0, total0)
+            simd.add_to(out, j, b + simd.WIDTH, 1.0, total1)
 
 
 @kernel()
@@ -143,5 +130,5 @@ def unfold(triangle: Array, starts: Array, index: int, out: Array) -> None:
             for j in range(size):
                 out[np.uint64(earlier * size + j), b] = triangle[np.uint64(tile + b), j]
     for j in range(index * size, len(out)):
-        for b in range(0, size, LANES):
-            store(out, j, b, load(triangle, starts[index] + j - index * size, b))
+        for b in range(0, size, simd.WIDTH):
+            simd.store(out, j, b, simd.load(triangle, starts[index] + j - index * size, b))

@@ -11,22 +11,8 @@ leaves in doubt.
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.kernels import simd
 from featwise.kernels.compile import kernel
-from featwise.kernels.simd import (
-    LANES,
-    add,
-    add_product,
-    add_to,
-    below,
-    if_below,
-    larger,
-    load,
-    lowest_bit,
-    repeat,
-    smaller,
-    store,
-    subtract,
-)
 
 _TIE = 1e-9
 
@@ -36,13 +22,13 @@ def _smallest(table: Array, start: int, stop: int, best: Array) -> None:
     """Sink each row of ``table[start:stop]`` into ``best``, which holds each column's smallest in rising order."""
     k = len(best)
     for j in range(start, stop):
-        for b in range(0, table.shape[1], LANES):
-            new = load(table, j, b)
-            if below(new, load(best, k - 1, b)):
+        for b in range(0, table.shape[1], simd.WIDTH):
+            new = simd.load(table, j, b)
+            if simd.less_mask(new, simd.load(best, k - 1, b)):
                 for place in range(k):
-                    old = load(best, place, b)
-                    store(best, place, b, smaller(old, new))
-                    new = larger(old, new)
+                    old = simd.load(best, place, b)
+                    simd.store(best, place, b, simd.minimum(old, new))
+                    new = simd.maximum(old, new)
 
 
 @kernel()
@@ -66,11 +52,11 @@ def choose_nearest(
             counts[0, b] = counts[1, b] = 0
         for j in range(start, stop):
             mask = 0
-            for b in range(0, size, LANES):
-                mask |= below(load(table, j, b), load(limits, 0, b)) << b
+            for b in range(0, size, simd.WIDTH):
+                mask |= simd.less_mask(simd.load(table, j, b), simd.load(limits, 0, b)) << b
             chosen[j] = mask
             while mask:
-                b, mask = lowest_bit(mask), mask & (mask - 1)
+                b, mask = simd.trailing_zeros(mask), mask & (mask - 1)
                 counts[np.intp(table[j, b] >= limits[0, b] - _TIE), b] += 1
         for b in range(size):  # The counts of closer and of tied rows become the weight of each.
             closer, tied = counts[0, b], counts[1, b]
@@ -81,7 +67,7 @@ def choose_nearest(
         for j in range(start, stop):
             mask = chosen[j]
             while mask:
-                b, mask = lowest_bit(mask), mask & (mask - 1)
+                b, mask = simd.trailing_zeros(mask), mask & (mask - 1)
                 table[j, b] = counts[np.intp(table[j, b] >= limits[0, b] - _TIE), b]
     return doubtful
 
@@ -94,14 +80,14 @@ def _near_limits(table: Array, block: Array, n: int, limits: Array) -> None:
     for b in range(size):
         table[block[b], b] = 0
     for j in range(n):
-        for b in range(0, size, LANES):
-            add_to(means, 0, b, 1.0, load(table, j, b))
+        for b in range(0, size, simd.WIDTH):
+            simd.add_to(means, 0, b, 1.0, simd.load(table, j, b))
     for b in range(size):
         table[block[b], b] = means[0, b] = means[0, b] / (n - 1)
     for j in range(n):
-        for b in range(0, size, LANES):
-            deviation = subtract(load(table, j, b), load(means, 0, b))
-            store(squares, 0, b, add_product(load(squares, 0, b), deviation, deviation))
+        for b in range(0, size, simd.WIDTH):
+            deviation = simd.subtract(simd.load(table, j, b), simd.load(means, 0, b))
+            simd.store(squares, 0, b, simd.add_product(simd.load(squares, 0, b), deviation, deviation))
     for b in range(size):
         # A distance that equals the limit but for rounding is not closer.
         limits[0, b] = means[0, b] - np.sqrt(squares[0, b] / (n - 1)) / 2 - _TIE / 2
@@ -114,15 +100,22 @@ def choose_near(table: Array, block: Array, bounds: Array, votes: Array, error: 
     size, doubtful = len(block), 0
     limits, weights = np.zeros((1, size)), np.zeros((len(bounds) - 1, size))
     _near_limits(table, block, bounds[-1], limits)
-    margin = repeat(2.5 * error)  # A distance and the mean are each off by the error at most, and so is the deviation.
+    margin = simd.broadcast(
+        2.5 * error
+    )  # A distance and the mean are each off by the error at most, and so is the deviation.
     for c in range(len(weights)):
         for j in range(bounds[c], bounds[c + 1]):
             mask = 0
-            for b in range(0, size, LANES):
-                distance, limit = load(table, j, b), load(limits, 0, b)
-                mask |= below(distance, limit) << b
-                add_to(weights, c, b, 1.0, if_below(distance, limit, repeat(1.0), repeat(0.0)))
-                doubtful |= (below(distance, add(limit, margin)) ^ below(distance, subtract(limit, margin))) << b
+            for b in range(0, size, simd.WIDTH):
+                distance, limit = simd.load(table, j, b), simd.load(limits, 0, b)
+                mask |= simd.less_mask(distance, limit) << b
+                simd.add_to(
+                    weights, c, b, 1.0, simd.where_less(distance, limit, simd.broadcast(1.0), simd.broadcast(0.0))
+                )
+                doubtful |= (
+                    simd.less_mask(distance, simd.add(limit, margin))
+                    ^ simd.less_mask(distance, simd.subtract(limit, margin))
+                ) << b
             chosen[j] = mask
     for b in range(size):  # The count of each class's neighbours becomes the weight of each.
         own, misses = 0, 0.0
@@ -135,6 +128,6 @@ def choose_near(table: Array, block: Array, bounds: Array, votes: Array, error: 
             weights[c, b] = -votes[b] / max(1.0, weights[c, b]) if c == own else votes[b] / max(1.0, misses)
     for c in range(len(weights)):
         for j in range(bounds[c], bounds[c + 1]):
-            for b in range(0, size, LANES):
-                store(table, j, b, load(weights, c, b))
+            for b in range(0, size, simd.WIDTH):
+                simd.store(table, j, b, simd.load(weights, c, b))
     return doubtful

@@ -1,16 +1,14 @@
 """From chosen pairs of rows and their weights to Relief's sums."""
 
-from typing import Any
-
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.kernels import simd
 from featwise.kernels.compile import kernel
-from featwise.kernels.simd import LANES, add_product, add_to, larger, load, lowest_bit, repeat
 
 _BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(float)
 """Each byte's bits as a vector."""
-WIDE = 4 * LANES
+WIDE = 4 * simd.WIDTH
 """Columns whose sums are held in registers together."""
 _QUEUE = 512
 """Pairs added in one go, so that the sums stay in registers while the pairs' rows stay in the cache."""
@@ -19,7 +17,7 @@ _QUEUE = 512
 @kernel()
 def list_pairs(
     block: Array, table: Array, chosen: Array, first: int, twins: bool, pairs: Array, weights: Array, uses: Array
-) -> Any:
+) -> tuple[int, int]:
     """List the chosen pairs and their weights from row ``first`` on, and add each weight to both rows in ``uses``.
 
     With ``twins``, each two pairs share their second row; one of weight 0 fills up where needed.
@@ -29,7 +27,7 @@ def list_pairs(
     while j < len(chosen) and count + len(block) <= len(weights):
         mask = chosen[j]
         while mask:
-            b, mask = lowest_bit(mask), mask & (mask - 1)
+            b, mask = simd.trailing_zeros(mask), mask & (mask - 1)
             pairs[count, 0], pairs[count, 1], weights[count] = block[b], j, table[j, b]
             uses[block[b]] += table[j, b]
             uses[j] += table[j, b]
@@ -44,22 +42,22 @@ def list_pairs(
 @kernel(inline="always")
 def _add_wide(numbers: Array, pairs: Array, weights: Array, group: int, f: int, sums: Array) -> None:
     """Add the ``WIDE`` columns from ``f`` on. Each ``group`` pairs share a row, loaded once: loads limit the speed."""
-    s0 = s1 = s2 = s3 = repeat(0.0)
+    s0 = s1 = s2 = s3 = simd.broadcast(0.0)
     for index in range(len(weights) // group):
         j = pairs[np.uint64(index * group), 1]  # Unsigned, so that Numba adds no test for a negative index.
-        t0, t1 = load(numbers, j, f), load(numbers, j, f + 8)
-        t2, t3 = load(numbers, j, f + 16), load(numbers, j, f + 24)
+        t0, t1 = simd.load(numbers, j, f), simd.load(numbers, j, f + 8)
+        t2, t3 = simd.load(numbers, j, f + 16), simd.load(numbers, j, f + 24)
         for step in range(group):
             pair = np.uint64(index * group + step)
-            i, weight = pairs[pair, 0], repeat(weights[pair])
-            s0 = add_product(s0, weight, larger(load(numbers, i, f), t0))
-            s1 = add_product(s1, weight, larger(load(numbers, i, f + 8), t1))
-            s2 = add_product(s2, weight, larger(load(numbers, i, f + 16), t2))
-            s3 = add_product(s3, weight, larger(load(numbers, i, f + 24), t3))
-    add_to(sums, 0, f, 1.0, s0)
-    add_to(sums, 0, f + 8, 1.0, s1)
-    add_to(sums, 0, f + 16, 1.0, s2)
-    add_to(sums, 0, f + 24, 1.0, s3)
+            i, weight = pairs[pair, 0], simd.broadcast(weights[pair])
+            s0 = simd.add_product(s0, weight, simd.maximum(simd.load(numbers, i, f), t0))
+            s1 = simd.add_product(s1, weight, simd.maximum(simd.load(numbers, i, f + 8), t1))
+            s2 = simd.add_product(s2, weight, simd.maximum(simd.load(numbers, i, f + 16), t2))
+            s3 = simd.add_product(s3, weight, simd.maximum(simd.load(numbers, i, f + 24), t3))
+    simd.add_to(sums, 0, f, 1.0, s0)
+    simd.add_to(sums, 0, f + 8, 1.0, s1)
+    simd.add_to(sums, 0, f + 16, 1.0, s2)
+    simd.add_to(sums, 0, f + 24, 1.0, s3)
 
 
 @kernel()
@@ -73,12 +71,12 @@ def add_maxima(numbers: Array, pairs: Array, weights: Array, twins: bool, sums: 
                 _add_wide(numbers, queue, shares, 2, f, sums)
             else:
                 _add_wide(numbers, queue, shares, 1, f, sums)
-        for f in range(wide, numbers.shape[1], LANES):
-            total = repeat(0.0)
+        for f in range(wide, numbers.shape[1], simd.WIDTH):
+            total = simd.broadcast(0.0)
             for pair in range(len(shares)):
-                highest = larger(load(numbers, queue[pair, 0], f), load(numbers, queue[pair, 1], f))
-                total = add_product(total, repeat(shares[pair]), highest)
-            add_to(sums, 0, f, 1.0, total)
+                highest = simd.maximum(simd.load(numbers, queue[pair, 0], f), simd.load(numbers, queue[pair, 1], f))
+                total = simd.add_product(total, simd.broadcast(shares[pair]), highest)
+            simd.add_to(sums, 0, f, 1.0, total)
 
 
 @kernel()
@@ -98,19 +96,19 @@ def add_mismatches(
                 masks[1, pair] = missing = planes[i, sign] | planes[j, sign]
                 masks[0, pair] = unequal & ~missing
             for kind in range(2 if gaps[word] else 1):
-                for f in range(0, columns[word + 1] - columns[word], 4 * LANES):
-                    s0 = s1 = s2 = s3 = repeat(0.0)
+                for f in range(0, columns[word + 1] - columns[word], 4 * simd.WIDTH):
+                    s0 = s1 = s2 = s3 = simd.broadcast(0.0)
                     for pair in range(len(queue)):
-                        bits, weight = masks[kind, pair] >> f, repeat(shares[pair])
-                        s0 = add_product(s0, weight, load(_BITS, bits & 255, 0))
-                        s1 = add_product(s1, weight, load(_BITS, bits >> 8 & 255, 0))
-                        s2 = add_product(s2, weight, load(_BITS, bits >> 16 & 255, 0))
-                        s3 = add_product(s3, weight, load(_BITS, bits >> 24 & 255, 0))
+                        bits, weight = masks[kind, pair] >> f, simd.broadcast(shares[pair])
+                        s0 = simd.add_product(s0, weight, simd.load(_BITS, bits & 255, 0))
+                        s1 = simd.add_product(s1, weight, simd.load(_BITS, bits >> 8 & 255, 0))
+                        s2 = simd.add_product(s2, weight, simd.load(_BITS, bits >> 16 & 255, 0))
+                        s3 = simd.add_product(s3, weight, simd.load(_BITS, bits >> 24 & 255, 0))
                     difference = gaps[word] if kind else 1.0
-                    add_to(sums, word, f, difference, s0)
-                    add_to(sums, word, f + 8, difference, s1)
-                    add_to(sums, word, f + 16, difference, s2)
-                    add_to(sums, word, f + 24, difference, s3)
+                    simd.add_to(sums, word, f, difference, s0)
+                    simd.add_to(sums, word, f + 8, difference, s1)
+                    simd.add_to(sums, word, f + 16, difference, s2)
+                    simd.add_to(sums, word, f + 24, difference, s3)
 
 
 @kernel()
@@ -132,6 +130,5 @@ def merge_pairs(masks: Array, weights: Array, y: Array, index: int, table: Array
         chosen[j] = mine | theirs
         for b in range(min(size, len(chosen) - start)):
             row = np.uint64(start + b)
-            table[j, b] = (mine >> b & 1) * weights[np.uint64(y[j]), row] + (theirs >> b & 1) * weights[
-                np.uint64(y[row]), j
-            ]
+            forth = (mine >> b & 1) * weights[np.uint64(y[j]), row]
+            table[j, b] = forth + (theirs >> b & 1) * weights[np.uint64(y[row]), j]

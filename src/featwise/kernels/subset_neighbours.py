@@ -7,8 +7,8 @@ once; a subset then costs one pass for each column in which it differs.
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.kernels import simd
 from featwise.kernels.compile import kernel
-from featwise.kernels.simd import LANES, add_product, below, larger, load, lowest_bit, repeat, smaller, store, subtract
 
 _RUN = 8
 
@@ -46,28 +46,28 @@ def _search(
     distances: Array,
 ) -> None:
     n, n_test, k = train.shape[1], test.shape[1], rows.shape[2]
-    zeros, shared, partial = np.zeros((n, LANES)), np.empty((n, LANES)), np.empty((n, LANES))
-    lows, bounds, scratch = np.empty((n // _RUN, LANES)), np.empty((k, LANES)), np.empty((3, LANES))
+    zeros, shared, partial = np.zeros((n, simd.WIDTH)), np.empty((n, simd.WIDTH)), np.empty((n, simd.WIDTH))
+    lows, bounds, scratch = np.empty((n // _RUN, simd.WIDTH)), np.empty((k, simd.WIDTH)), np.empty((3, simd.WIDTH))
     nothing, likely = np.zeros(n), np.empty(n + 1 + len(lows), np.intp)
-    for first in range(0, n_test, LANES):
+    for first in range(0, n_test, simd.WIDTH):
         under_base = zeros
         for column in base:
-            _take_lanes(test, column, first, scratch)
+            _gather(test, column, first, scratch)
             _accumulate(under_base, train[column], scratch, 1.0, shared)
             under_base = shared
         for m in range(len(afresh)):
             sums, values = zeros if afresh[m] else under_base, nothing
             for change in range(starts[m], starts[m + 1]):
                 column, sign = changes[0, change], changes[1, change]
-                _take_lanes(test, column, first, scratch)
+                _gather(test, column, first, scratch)
                 if sign > 0 and change == starts[m + 1] - 1:  # The last column is added on the fly.
                     values = train[column]
                 else:
                     _accumulate(sums, train[column], scratch, float(sign), partial)
-                    store(scratch, 0, 0, repeat(0.0))
+                    simd.store(scratch, 0, 0, simd.broadcast(0.0))
                     sums = partial
             _bound(sums, values, scratch, lows, bounds)
-            for lane in range(LANES):
+            for lane in range(simd.WIDTH):
                 bound = bounds[k - 1, lane]
                 room = abs(bound) * 1e-15 + (2 / steps if steps else 1e-300)
                 scratch[1, lane] = bound + room if first + lane < n_test else -np.inf
@@ -76,40 +76,40 @@ def _search(
 
 
 @kernel(inline="always")
-def _take_lanes(test: Array, column: int, first: int, scratch: Array) -> None:
-    for lane in range(LANES):
+def _gather(test: Array, column: int, first: int, scratch: Array) -> None:
+    for lane in range(simd.WIDTH):
         scratch[0, lane] = test[column, min(first + lane, test.shape[1] - 1)]
 
 
 @kernel()
 def _accumulate(sums: Array, values: Array, scratch: Array, sign: float, out: Array) -> None:
     """Store ``sums`` plus or minus the squared differences between ``values`` and the test values in ``scratch[0]``."""
-    own, zero, factor = load(scratch, 0, 0), repeat(0.0), repeat(sign)
+    own, zero, factor = simd.load(scratch, 0, 0), simd.broadcast(0.0), simd.broadcast(sign)
     for t in range(len(values)):
-        gap = subtract(own, repeat(values[t]))
-        store(out, t, 0, add_product(load(sums, t, 0), gap, add_product(zero, gap, factor)))
+        gap = simd.subtract(own, simd.broadcast(values[t]))
+        simd.store(out, t, 0, simd.add_product(simd.load(sums, t, 0), gap, simd.add_product(zero, gap, factor)))
 
 
 @kernel()
 def _bound(sums: Array, values: Array, scratch: Array, lows: Array, bounds: Array) -> None:
     """Store the least distance in each run of rows, and in ``bounds`` distances of as many distinct rows, ascending."""
-    own, low = load(scratch, 0, 0), repeat(np.inf)
+    own, low = simd.load(scratch, 0, 0), simd.broadcast(np.inf)
     runs_per_bound = 4 if len(lows) >= 32 * len(bounds) else 1
     for place in range(len(bounds)):
-        store(bounds, place, 0, low)
+        simd.store(bounds, place, 0, low)
     for run in range(len(lows)):
-        least = repeat(np.inf)
+        least = simd.broadcast(np.inf)
         for i in range(_RUN):
-            gap = subtract(own, repeat(values[np.uint64(run * _RUN + i)]))
-            least = smaller(least, add_product(load(sums, run * _RUN + i, 0), gap, gap))
-        store(lows, run, 0, least)
-        low = smaller(low, least)
+            gap = simd.subtract(own, simd.broadcast(values[np.uint64(run * _RUN + i)]))
+            least = simd.minimum(least, simd.add_product(simd.load(sums, run * _RUN + i, 0), gap, gap))
+        simd.store(lows, run, 0, least)
+        low = simd.minimum(low, least)
         if not (run + 1) & (runs_per_bound - 1):
             for place in range(len(bounds)):
-                held = load(bounds, place, 0)
-                store(bounds, place, 0, smaller(held, low))
-                low = larger(held, low)
-            low = repeat(np.inf)
+                held = simd.load(bounds, place, 0)
+                simd.store(bounds, place, 0, simd.minimum(held, low))
+                low = simd.maximum(held, low)
+            low = simd.broadcast(np.inf)
 
 
 @kernel()
@@ -118,17 +118,17 @@ def _shortlist(sums: Array, values: Array, scratch: Array, lows: Array, likely: 
 
     Nothing here branches on the data, since the processor could not predict it. The runs wait at the list's end.
     """
-    own, limits, n_runs, count = load(scratch, 0, 0), load(scratch, 1, 0), 0, 0
+    own, limits, n_runs, count = simd.load(scratch, 0, 0), simd.load(scratch, 1, 0), 0, 0
     waiting = len(likely) - len(lows)
     for run in range(len(lows)):
         likely[np.uint64(waiting + n_runs)] = run
-        n_runs += below(load(lows, run, 0), limits) != 0
+        n_runs += simd.less_mask(simd.load(lows, run, 0), limits) != 0
     for place in range(waiting, waiting + n_runs):
         start = likely[place] * _RUN
         for t in range(start, start + _RUN):
-            gap = subtract(own, repeat(values[np.uint64(t)]))
+            gap = simd.subtract(own, simd.broadcast(values[np.uint64(t)]))
             likely[np.uint64(count)] = t
-            count += below(add_product(load(sums, t, 0), gap, gap), limits) != 0
+            count += simd.less_mask(simd.add_product(simd.load(sums, t, 0), gap, gap), limits) != 0
     for t in range(len(lows) * _RUN, len(values)):
         likely[count] = t
         count += 1
@@ -140,18 +140,18 @@ def _collect(
     sums: Array, values: Array, scratch: Array, likely: Array, steps: float, rows: Array, distances: Array
 ) -> None:
     """Sort in the rows that are nearer than each lane's limit, which falls as they come."""
-    own, limits, last = load(scratch, 0, 0), load(scratch, 1, 0), rows.shape[1] - 1
-    for lane in range(min(LANES, len(rows))):
+    own, limits, last = simd.load(scratch, 0, 0), simd.load(scratch, 1, 0), rows.shape[1] - 1
+    for lane in range(min(simd.WIDTH, len(rows))):
         for place in range(last + 1):
             distances[lane, place], rows[lane, place] = np.inf, 0
     for t in likely:
-        gap = subtract(own, repeat(values[t]))
-        measured = add_product(load(sums, t, 0), gap, gap)
-        lanes = below(measured, limits)
-        store(scratch, 2, 0, measured)
-        while lanes:
-            lane = lowest_bit(lanes)
-            lanes &= lanes - 1
+        gap = simd.subtract(own, simd.broadcast(values[t]))
+        measured = simd.add_product(simd.load(sums, t, 0), gap, gap)
+        nearer = simd.less_mask(measured, limits)
+        simd.store(scratch, 2, 0, measured)
+        while nearer:
+            lane = simd.trailing_zeros(nearer)
+            nearer &= nearer - 1
             distance, place = scratch[2, lane], last
             while place > 0 and distance < _floor(distances[lane, place - 1], steps):
                 distances[lane, place], rows[lane, place] = distances[lane, place - 1], rows[lane, place - 1]
@@ -160,7 +160,7 @@ def _collect(
             limit = _floor(distances[lane, last], steps)
             if limit < scratch[1, lane]:
                 scratch[1, lane] = limit
-                limits = load(scratch, 1, 0)
+                limits = simd.load(scratch, 1, 0)
 
 
 @kernel(inline="always")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -74,6 +74,6 @@ def _cores() -> int:
 
 
 @cache
-def _controller(scipy_loaded: bool) -> Any:
+def _controller(scipy_loaded: bool) -> ThreadpoolController:
     """Find the BLAS libraries once, and again after SciPy has brought its own."""
     return ThreadpoolController()

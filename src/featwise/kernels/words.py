@@ -47,29 +47,20 @@ def _chunk(texts: Sequence[str]) -> tuple[Array, Array, Array, list[str]]:
         in_word[code] = chr(code) == "_" or unicodedata.category(chr(code))[0] in "LNM"
     ends = np.cumsum([len(text) + 1 for text in folded], dtype=np.int64)
     most = len(characters) // 3 + 1  # A word and its gap take three characters.
-    rows, found, counts, starts, stops = np.empty((5, most), np.int32)
-    slots = np.zeros(1 << (2 * most).bit_length(), np.int32)
-    n_cells, n_words = _scan(characters, in_word, ends, slots, rows, found, counts, starts, stops)
-    words = [joined[a:b] for a, b in zip(starts[:n_words].tolist(), stops[:n_words].tolist(), strict=True)]
-    return rows[:n_cells], found[:n_cells], counts[:n_cells], words
+    found = np.empty((5, most), np.int32)
+    n_cells, n_words = _scan(characters, in_word, ends, np.zeros(1 << (2 * most).bit_length(), np.int32), found)
+    rows, numbers, counts = found[:3, :n_cells]
+    starts, stops = found[3:, :n_words].tolist()
+    return rows, numbers, counts, [joined[a:b] for a, b in zip(starts, stops, strict=True)]
 
 
 @kernel()
-def _scan(
-    characters: Array,
-    in_word: Array,
-    ends: Array,
-    slots: Array,
-    rows: Array,
-    found: Array,
-    counts: Array,
-    starts: Array,
-    stops: Array,
-) -> tuple[int, int]:
+def _scan(characters: Array, in_word: Array, ends: Array, slots: Array, out: Array) -> tuple[int, int]:
     """Fill a cell (row, word, count) per word of each text, and each new word's span. Return how many of both.
 
     ``slots`` is an empty hash table, which comes to hold word numbers from 1. Each text ends with a gap.
     """
+    rows, found, counts, starts, stops = out[0], out[1], out[2], out[3], out[4]
     latest = np.empty(len(rows), np.int32)  # Each word's last cell.
     mask = len(slots) - 1
     n_cells = n_words = at = 0

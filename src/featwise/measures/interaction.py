@@ -65,7 +65,7 @@ def _binned(table: Table, train: Array) -> Table:
     """Cut numbers at the training rows' median or quartiles, and merge rare levels. Missing is a level."""
     values, nominal = table.values, table.schema.nominal
     codes = np.zeros(table.shape, order="F")
-    cells = Cells.of(values[train], Target(np.zeros(len(train), np.intp), 1, np.ones(len(train))))
+    cells = Cells.of(values[train], Target.of_codes(np.zeros(len(train), np.intp), 1, np.ones(len(train))))
     cuts, starts = cells.cuts(cells.quantile_marks(4 if len(train) >= _ROWS_FOR_QUARTILES else 2))
     for j, column in enumerate(values.T):
         levels = column if nominal[j] else np.searchsorted(cuts[starts[j] : starts[j + 1]], column)
@@ -76,7 +76,7 @@ def _binned(table: Table, train: Array) -> Table:
 
 
 def _useful_alone(data: Labelled) -> list[int]:
-    target = Target(data.y, data.n_classes, np.ones(len(data)))
+    target = Target.of_codes(data.y, data.n_classes, np.ones(len(data)))
     found = Counts.of(data.table.values, data.table.schema.levels, target).association()
     most = np.clip(150 // data.n_classes, 6, 25)  # The additive model's time grows with columns times classes.
     return list(np.flatnonzero(chdtrc(np.maximum(found.df, 1), found.chi_squared) < _ALONE)[:most].tolist())

@@ -33,7 +33,7 @@ def rank_columns(data: Labelled, rows: Array) -> Array:
     moments = Moments.of(table.values, data.y, data.n_classes, weights)
     statistic, df = moments.n * ratio(moments.between, moments.between + moments.within), moments.n_groups - 1.0
     if (nominal := table.schema.nominal).any():
-        target = Target(data.y, data.n_classes, weights)
+        target = Target.of_codes(data.y, data.n_classes, weights)
         found = Counts.of(table.values[:, nominal], table.schema.levels[nominal], target).association("separate")
         statistic[nominal], df[nominal] = found.chi_squared, found.df
     return np.argsort(-_normal_deviate(statistic, df).round(9), kind="stable")

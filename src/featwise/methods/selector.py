@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from featwise.arrays import Array
 from featwise.errors import InputError, warn
-from featwise.methods.base import Method, check_number, estimator
+from featwise.methods.base import Method, TakesWeights, check_number, estimator
 from featwise.methods.cost import Size
 from featwise.operations.base import Operation, mask_of
 from featwise.operations.structure import TakeColumns
@@ -18,6 +20,8 @@ from featwise.table import Labelled, Schema, Table
 from featwise.table.build import take_like
 from featwise.table.frames import is_dask
 from featwise.table.matching import locate
+
+FeatureCount = int | tuple[int, int] | str
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Request:
     least: int
     most: int
 
-    def columns(self, units: Any) -> Array:
+    def columns(self, units: ArrayLike) -> Array:
         """Return the mask of the columns in ``units``."""
         return np.asarray(mask_of(np.asarray(units, np.intp), self.n_units)[self.unit_of])
 
@@ -54,14 +58,13 @@ class Selector(Method, SelectorMixin):
     """
 
     _: KW_ONLY
-    n_features_to_select: Any = "auto"
-    keep: Any = None
+    n_features_to_select: FeatureCount = "auto"
+    keep: ArrayLike | None = None
     feature_groups: Any = None
 
     def size_after(self, size: Size) -> Size:
-        count = self.n_features_to_select
-        if not isinstance(count, int):
-            count = max(min(size.width, 20), size.width / 4)
+        asked = self.n_features_to_select
+        count = asked if isinstance(asked, int) else max(min(size.width, 20), size.width / 4)
         return replace(size, columns=min(size.columns, count))
 
     def _select(self, data: Labelled, request: Request) -> Array:
@@ -98,10 +101,20 @@ class Selector(Method, SelectorMixin):
             return X.iloc[:, locate(list(X.columns), X.shape[1], self.schema_, type(self).__name__, columns).tolist()]
         return take_like(X, self.schema_, type(self).__name__, columns)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+class TakesGroups(TakesWeights):
+    """Gives ``fit`` the argument ``groups`` too."""
+
+    def fit(
+        self, X: object, y: object = None, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        """Select columns of ``X``. Rows with the same label in ``groups`` are never split between training and test."""
+        return self.learn(self.read(X, y, sample_weight, groups))
 
 
 def _units(schema: Schema, groups: Any) -> Array:

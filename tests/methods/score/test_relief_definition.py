@@ -11,8 +11,8 @@ from numpy.testing import assert_allclose
 
 import featwise as fw
 from featwise.lab.examples import monk
-from featwise.methods.score import relief_scores, relief_space
-from featwise.methods.score.relief_space import Space
+from featwise.methods.score import relief_scores, relief_table
+from featwise.methods.score.relief_table import PackedTable
 from featwise.table import Labelled, Schema, Table
 from tests.methods.score import slow_relief as slow
 from tests.support import SHARED, needs_shared
@@ -85,16 +85,16 @@ def test_rows_that_rounding_cannot_tell_apart_are_settled_exactly():
 
 def test_rounded_distances_stay_within_their_error():
     table = draw(np.random.default_rng(0), 416, ["real"] * 150, 0.05)
-    space = Space(table.values, table.schema.levels, np.arange(416))
+    packed = PackedTable(table.values, table.schema.levels, np.arange(416))
     exact, rounded = np.empty((2, 416, 32))
-    space.distances(np.arange(32), 0, exact, exact=True)
-    space.distances(np.arange(32), 0, rounded, exact=False)
-    assert 0 < abs(exact - rounded).max() < space.error < 1e-5
+    packed.distances(np.arange(32), 0, exact, exact=True)
+    packed.distances(np.arange(32), 0, rounded, exact=False)
+    assert 0 < abs(exact - rounded).max() < packed.error < 1e-5
 
 
 def test_the_narrow_blocks_and_long_lists_of_tall_tables(monkeypatch):
     monkeypatch.setattr(relief_scores, "_TALL", 100)
-    monkeypatch.setattr(relief_space, "_PAIRS_AT_ONCE", 700)
+    monkeypatch.setattr(relief_table, "_PAIRS_AT_ONCE", 700)
     rng = np.random.default_rng(0)
     check(draw(rng, 410, ["real"] * 33 + [3, 4], 0.05), rng.integers(3, size=410), 5)
 

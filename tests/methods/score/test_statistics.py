@@ -145,7 +145,7 @@ def test_counts_and_moments_of_parts_add_up():
 
     def summarise(rows):
         return (
-            Counts.of(codes[rows], np.full(5, 2), Target(y[rows], 3, weights[rows])),
+            Counts.of(codes[rows], np.full(5, 2), Target.of_codes(y[rows], 3, weights[rows])),
             Moments.of(X[rows], y[rows], 3, weights[rows]),
             CoMoments.of(X[rows], measured[rows], weights[rows]),
         )

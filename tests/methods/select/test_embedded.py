@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.datasets import load_wine, make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import RFE, RFECV
@@ -15,8 +13,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 from featwise import Boruta, ForestSelector, L1Selector, RecursiveElimination, TreeSelector, build
 from featwise.errors import FeatwiseWarning, InputError
-from featwise.kernels.gini import MAX_RANKS, dense_ranks, grow
-from featwise.kernels.lasso import fit_lasso
 from tests.support import base_table, mixed_frame
 
 
@@ -27,23 +23,6 @@ def chosen(selector):
 def impurity(y, weights):
     totals = np.bincount(y, weights)
     return totals.sum() - totals @ totals / totals.sum()
-
-
-@given(st.integers(0, 999), st.integers(5, 200), st.integers(2, 300))
-def test_a_tree_takes_the_best_cut_and_ends_pure(seed, n, levels):
-    rng = np.random.default_rng(seed)
-    X, y, w = np.c_[rng.integers(levels, size=(n, 3)), rng.permutation(n)], np.arange(n) % 3, rng.random(n) + 0.1
-    _, gains, _ = grow(dense_ranks(X), y.astype(np.uint32), w, 3, 4, n, 0)
-    sides = [column <= cut for column in X.T for cut in np.unique(column)[:-1]]
-    assert gains[0] == pytest.approx(impurity(y, w) - min(impurity(y[s], w[s]) + impurity(y[~s], w[~s]) for s in sides))
-    assert gains.sum() == pytest.approx(impurity(y, w))
-
-
-def test_ranks_keep_the_order_of_very_many_values():
-    values = np.r_[np.random.default_rng(0).normal(size=10_000), np.nan]
-    ranks = dense_ranks(values[:, None])[0].astype(int)
-    assert set(np.diff(ranks[np.argsort(values)])) == {0, 1}
-    assert ranks[-1] == MAX_RANKS - 1
 
 
 def test_a_pruned_tree_is_scikit_learns():
@@ -65,21 +44,6 @@ def test_a_forest_agrees_with_scikit_learns_and_ignores_threads():
     np.testing.assert_allclose(ForestSelector(n_trees=2000).fit(X, y).scores_, expected, atol=0.025)
     one, two = (ForestSelector(n_jobs=n).fit(np.tile(X, (3, 1)), np.tile(y, 3)).scores_ for n in (1, 2))
     np.testing.assert_array_equal(one, two)
-
-
-@given(st.integers(0, 999), st.integers(10, 80), st.integers(1, 40), st.sampled_from([0.003, 0.03, 0.3]))
-def test_the_lasso_meets_the_conditions_of_its_optimum(seed, n, width, penalty):
-    rng = np.random.default_rng(seed)
-    y, weights = (np.arange(n) % 3 == 0) * 1.0, rng.dirichlet(np.full(n, 5))
-    columns = rng.normal(size=(width, n)) + rng.normal(size=n) + np.outer(rng.normal(size=width), y)
-    coefficients, margins = np.zeros(width), np.zeros(n)
-    fit_lasso(columns, y, weights, penalty, coefficients, margins)
-    assert np.ptp(margins - coefficients @ columns) < 1e-6
-    residuals = weights * (y - 1 / (1 + np.exp(-margins)))
-    slopes, used = columns @ residuals / penalty, coefficients != 0
-    assert abs(residuals.sum()) < 2e-3 * penalty
-    assert (np.abs(slopes) < 1.002).all()
-    np.testing.assert_allclose(slopes[used], np.sign(coefficients[used]), atol=2e-3)
 
 
 def test_l1_is_scikit_learns_and_eases_to_fill_a_count():

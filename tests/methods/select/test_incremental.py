@@ -16,7 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from featwise import KNN, LDA, NaiveBayes, WrapperSelector
 from featwise.kernels.subset_neighbours import subset_neighbours
-from featwise.methods.select.criteria import moments, split, validated
+from featwise.methods.select.criteria import covariance, split, validated
 from tests.support import base_table, mixed_frame
 
 pytestmark = pytest.mark.filterwarnings("ignore::featwise.errors.FeatwiseWarning")
@@ -86,7 +86,7 @@ def test_a_table_too_large_to_store_by_fold_scores_the_same(model, monkeypatch):
     y[:7] = "no"  # With even classes an imputed mean lies on the boundary, where rounding decides.
     stored = scores_both_ways(model, X, y)[0]
     monkeypatch.setattr(validated, "STORED_CELLS", 0)
-    monkeypatch.setattr(moments, "_STORED_COLUMNS", 0)
+    monkeypatch.setattr(covariance, "_STORED_COLUMNS", 0)
     for scores in scores_both_ways(model, X, y):
         np.testing.assert_allclose(scores, stored, atol=1e-12)
 

@@ -9,7 +9,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from featwise import KNN, CriterionSelector, WrapperSelector
 from featwise.errors import FeatwiseWarning, InputError
-from featwise.methods.select.search.run import SEARCHES
+from featwise.methods.select.searching import SEARCHES
 from tests.support import base_frame, base_table
 
 

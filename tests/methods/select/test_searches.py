@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 from featwise import CriterionSelector, WrapperSelector
 from featwise.errors import FeatwiseWarning, InputError
 from featwise.lab.examples import monk
-from featwise.methods.select.search.run import SEARCHES
+from featwise.methods.select.searching import SEARCHES
 from tests.support import base_table, mixed_frame
 
 pytestmark = pytest.mark.filterwarnings("ignore::featwise.errors.FeatwiseWarning")

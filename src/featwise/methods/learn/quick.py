@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from featwise.arrays import Array, Matrix
-from featwise.kernels.random_trees import vote_while_growing
+from featwise.kernels.tree_growing import vote_while_growing
 from featwise.methods.base import Seed, estimator
 from featwise.methods.learn.encoded import DistanceClassifier
 from featwise.methods.learn.splitting import SinglePrecision, SplittingClassifier
@@ -33,12 +33,12 @@ class QuickForest(SplittingClassifier):
         self.columns_, self.y_ = np.ascontiguousarray(self.single_.values(matrix).T), y.astype(np.uint32)
 
     def _score_numbers(self, table: Table) -> Table:
-        new, n = np.ascontiguousarray(self.single_.values(table.values).T), len(self.y_)
-        n_trees, tries = int(np.clip(_ROWS_IN_ALL_TREES // n, 30, 100)), max(2, round(len(new) ** 0.5))
-        state = np.random.default_rng(self._seed).integers(2**63, size=1, dtype=np.uint64)
-        rows = np.r_[:n, : len(table)].astype(np.uint32)
+        new = np.ascontiguousarray(self.single_.values(table.values).T)
+        n_trees = int(np.clip(_ROWS_IN_ALL_TREES // len(self.y_), 30, 100))
+        tries = max(2, round(len(new) ** 0.5))
+        seed = int(np.random.default_rng(self._seed).integers(2**63, dtype=np.uint64))
         votes = np.zeros((len(table), int(self.y_.max()) + 1))
-        vote_while_growing(self.columns_, self.y_, new, n_trees, tries, state, rows, votes)
+        vote_while_growing(self.columns_, self.y_, new, n_trees, tries, seed, votes)
         return Table(votes, Schema(votes.shape[1]))
 
 

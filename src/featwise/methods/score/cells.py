@@ -1,7 +1,6 @@
 """Numeric columns in sorted order, dense or sparse alike: the ground for cuts and ranks."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -25,20 +24,13 @@ class Cells:
 
     @classmethod
     def of(cls, block: Matrix, target: Target) -> "Cells":
-        stored, stored_starts, order, rows = _sort(block)
-        width = block.shape[1]
-        room = len(stored) + (0 if isinstance(block, np.ndarray) else width * target.n_classes)
-        starts, missing = np.zeros(width + 1, np.intp), np.zeros((width, target.n_classes))
-        cells = np.empty(room), np.empty(room, np.uint32), np.empty(room)
-        cuts.line_up(stored, stored_starts, order, rows, target.y, target.weights, starts, *cells, missing)
-        values, labels, weights = (part[: starts[-1]] for part in cells)
-        return cls(starts, values, labels, weights, missing)
+        missing = np.zeros((block.shape[1], target.n_classes))
+        return cls(*cuts.line_up(*_sort(block), target.y, target.weights, missing), missing)
 
     def mdl_marks(self, target: Target, *, by_candidates: bool = True) -> Array:
         """Mark Fayyad and Irani's cuts. Naming a cut costs the log of the number of candidates, or else of rows."""
-        marks, work = np.zeros(len(self.values), bool), np.zeros((3, target.n_classes))
-        cuts.mark_mdl(self.starts, self.values, self.labels, self.weights, target.xlogx, by_candidates, work, marks)
-        return marks
+        cells = self.starts, self.values, self.labels, self.weights
+        return cuts.mark_mdl(*cells, target.n_classes, target.xlogx, by_candidates)
 
     def quantile_marks(self, n_bins: int) -> Array:
         marks = np.zeros(len(self.values), bool)
@@ -65,14 +57,14 @@ class Cells:
 
 def in_classes(target: Target, n_bins: int | None = None) -> Target:
     """Return classes as they are, and measurements cut into bins of equal frequency."""
-    if target.n_classes:
+    if target.task.has_classes:
         return target
-    cells = Cells.of(target.y[:, None], Target(np.zeros(len(target.y), np.intp), 1, target.weights))
+    cells = Cells.of(target.y[:, None], Target.of_codes(np.zeros(len(target.y), np.intp), 1, target.weights))
     points, _ = cells.cuts(cells.quantile_marks(n_bins or target.n_bins))
-    return Target(np.searchsorted(points, target.y), len(points) + 1, target.weights)
+    return Target.of_codes(np.searchsorted(points, target.y), len(points) + 1, target.weights)
 
 
-def check_bins(bins: Any) -> None:
+def check_bins(bins: object) -> None:
     if not (isinstance(bins, str) and bins == "mdl"):
         check_number('bins, unless "mdl",', bins, 2, 250, whole=True)
 

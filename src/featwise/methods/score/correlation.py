@@ -1,29 +1,26 @@
 """Rankers on the straight line between a column and the target."""
 
 from dataclasses import replace
-from typing import ClassVar
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from featwise.arrays import Array, Matrix
 from featwise.methods.base import estimator
-from featwise.methods.score.blocks import SORTED_CELLS
 from featwise.methods.score.cells import ranked
 from featwise.methods.score.counts import ratio
 from featwise.methods.score.explained import Explained
 from featwise.methods.score.moments import CoMoments
 from featwise.methods.score.target import Target
-from featwise.methods.score.univariate import Scored, Univariate
-from featwise.methods.score.variance import Sums, VarianceRanker
+from featwise.methods.score.univariate import Scored
+from featwise.methods.score.variance import OnRanks, Sums, VarianceRanker
 
 
 @estimator
 class LineRanker(VarianceRanker):
     """Two classes count as 0 and 1. More have no order, so they are taken as groups, as nominal levels are."""
 
-    merges: ClassVar[bool] = True
-    _n_further: ClassVar[int] = 2
+    _n_further = 2
 
     def _measure(self, share: Array) -> Array:
         raise NotImplementedError
@@ -43,6 +40,7 @@ class LineRanker(VarianceRanker):
         return self._measure(fit.share), *fit.test, slopes, sums.y.means[0] - slopes * sums.x.means[0]
 
     def _line(self) -> Array:
+        """Return the slopes and the intercepts."""
         check_is_fitted(self)
         return self._further
 
@@ -102,7 +100,7 @@ class Pearson(LineRanker):
 
 
 @estimator
-class Spearman(Pearson):
+class Spearman(OnRanks, Pearson):
     """:class:`Pearson` on ranks: any rising or falling relation counts, and outliers do not.
 
     Examples
@@ -112,16 +110,9 @@ class Spearman(Pearson):
     [-1.0]
     """
 
-    merges: ClassVar[bool] = False
-    _block_cells: ClassVar[int] = SORTED_CELLS
-    cost = Univariate.cost
-
-    def _response(self, y: Array, weights: Array) -> Array:
-        return np.asarray(ranked(y[:, None], weights)[:, 0])
-
     def _numeric(self, values: Matrix, target: Target) -> Scored:
         ranks = ranked(values, target.weights)
-        if target.n_classes:
+        if target.task.has_classes:
             return super()._numeric(ranks, target)
         whole = super()._numeric(ranks, replace(target, y=self._response(target.y, target.weights)))
         figures = np.array(np.broadcast_arrays(*whole))

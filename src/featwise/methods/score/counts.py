@@ -1,7 +1,7 @@
 """Contingency tables of columns against classes, and the scores that follow from them alone."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -89,6 +89,6 @@ class Counts:
         return Association(*out)
 
 
-def ratio(top: Any, bottom: Any) -> Array:
+def ratio(top: Array | float, bottom: Array | float) -> Array:
     """Divide, giving 0 wherever the divisor is not positive."""
     return np.asarray(top / np.where(bottom > 0, bottom, np.inf))

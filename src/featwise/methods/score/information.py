@@ -2,11 +2,11 @@
 
 from dataclasses import KW_ONLY
 from functools import partial
-from typing import ClassVar
 
 import numpy as np
 
 from featwise.arrays import Array, Matrix
+from featwise.evaluation.task import task_of
 from featwise.methods.base import check_choice, estimator
 from featwise.methods.score.blocks import map_columns
 from featwise.methods.score.cells import Cells, check_bins, in_classes
@@ -42,7 +42,7 @@ class ContingencyRanker(Univariate):
     missing: str = "spread"
     adjusted: bool = False
 
-    merges: ClassVar[bool] = True
+    merges = True
 
     def _measure(self, tables: Association) -> Array:
         raise NotImplementedError
@@ -67,11 +67,9 @@ class ContingencyRanker(Univariate):
 
     def summariser(self, sample: Table, target: Target) -> Summariser:
         classes = self._prepare(sample, target)
-        tops = (
-            None
-            if target.n_classes
-            else np.array([target.y[classes.y <= k].max() for k in range(classes.n_classes - 1)])
-        )
+        tops = None
+        if not target.task.has_classes:
+            tops = np.array([target.y[classes.y <= k].max() for k in range(classes.n_classes - 1)])
         if sample.schema.categories:
             return partial(_counts, [], tops)
 
@@ -83,7 +81,7 @@ class ContingencyRanker(Univariate):
         return partial(_counts, [_bins(cuts) for cuts in zip(*blocks, strict=True)], tops)
 
     def cuts_numbers(self, sample: Labelled) -> bool:
-        return self.continuous_target or not sample.n_classes or not sample.table.schema.nominal.all()
+        return self.continuous_target or not task_of(sample).has_classes or not sample.table.schema.nominal.all()
 
     def _from_sums(self, sums: tuple[Counts, ...]) -> Scored:
         scored, tested = sums[0], sums[-1]
@@ -102,7 +100,7 @@ def _bins(blocks: tuple[tuple[Array, Array], ...]) -> Bins:
 def _counts(binnings: list[Bins], tops: Array | None, table: Table, target: Target) -> tuple[Counts, ...]:
     """Count numbers once for each binning, or else levels. ``tops`` end the bins of a continuous target."""
     if tops is not None:
-        target = Target(np.searchsorted(tops, target.y), len(tops) + 1, target.weights)
+        target = Target.of_codes(np.searchsorted(tops, target.y), len(tops) + 1, target.weights)
     if not binnings:
         return (Counts.of(table.values, table.schema.levels, target),)
     return tuple(Counts.of(bins.compute(table), bins.sizes + 1, target) for bins in binnings)

@@ -52,7 +52,7 @@ def sum_parts(rankers: Sequence[Merging], partitioned: PartitionedTable, names: 
     return [summed(sums=list(zip(kinds, sums, strict=True))) for sums in totals]
 
 
-def _sums(rankers: Sequence[Merging], plans: list[list[Summariser]], kinds: list[Array], data: Labelled) -> Any:
+def _sums(rankers: Sequence[Merging], plans: list[list[Summariser]], kinds: list[Array], data: Labelled) -> object:
     tables = [_part(data.table, columns) for columns in kinds]
     targets = [ranker.table_and_target(data)[1] for ranker in rankers]
     return tuple(

@@ -2,13 +2,13 @@
 
 from copy import copy
 from dataclasses import field
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.methods.base import estimator
-from featwise.methods.selector import Request, Selector
+from featwise.methods.selector import FeatureCount, Request, Selector
 from featwise.operations.base import mask_of
 from featwise.table import Labelled
 
@@ -26,7 +26,7 @@ class Ranker(Selector):
     ranking_ : each column's place, from 1; ties go to the earlier column
     """
 
-    n_features_to_select: Any = field(default="auto", kw_only=False)
+    n_features_to_select: FeatureCount = field(default="auto", kw_only=False)
 
     def _score(self, data: Labelled) -> Array:
         raise NotImplementedError
@@ -40,12 +40,12 @@ class Ranker(Selector):
 
     def _select(self, data: Labelled, request: Request) -> Array:
         self.scores_ = self._score(data)
-        order = _best_first(self.scores_)
+        order = _descending(self.scores_)
         self.ranking_ = np.empty_like(order)
         self.ranking_[order] = np.arange(1, len(order) + 1)
         return self._best_units(request)
 
-    def reselected(self, n_features_to_select: Any) -> Self:
+    def reselected(self, n_features_to_select: FeatureCount) -> Self:
         """Return a fitted copy that keeps another number of features, without scoring them again."""
         other = copy(self)
         other.n_features_to_select = n_features_to_select
@@ -67,7 +67,7 @@ class Ranker(Selector):
         return np.argpartition(places, count - 1)[:count]
 
 
-def _best_first(scores: Array) -> Array:
+def _descending(scores: Array) -> Array:
     """Return the columns by falling score, the earlier first on ties."""
     width = len(scores)
     if width < _MANY_COLUMNS:

@@ -1,9 +1,10 @@
 """Relief, ReliefF and MultiSURF: scores from the differences between rows and their neighbours."""
 
 from dataclasses import KW_ONLY, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from featwise.arrays import Array
 from featwise.errors import warn
@@ -22,7 +23,7 @@ class NeighbourRanker(Ranker):
     """What the Relief family shares. A subclass supplies ``_neighbour_count``."""
 
     _: KW_ONLY
-    n_samples: Any = "auto"
+    n_samples: int | str = "auto"
     random_state: Seed = 0
     n_jobs: int | None = None
 
@@ -32,7 +33,7 @@ class NeighbourRanker(Ranker):
         # Every pair of rows is compared, up to the size at which a sample takes over.
         return 0.001 + 1e-8 * size.cells * (1 + size.classes / 3) + min(3e-11 * size.rows**2 * (size.width + 30), 13)
 
-    def fit(self, X: Any, y: Any = None, *, row_weights: Any = None) -> Self:
+    def fit(self, X: object, y: object = None, *, row_weights: ArrayLike | None = None) -> Self:
         """Score the columns of ``X`` by the classes ``y``.
 
         ``row_weights`` say how much each row counts in the mean and in the class shares; a row of weight 0 is left

@@ -1,14 +1,12 @@
 """The scores of ReliefF and MultiSURF, computed block by block."""
 
-from typing import Any
-
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.kernels.relief_neighbours import choose_near, choose_nearest
 from featwise.kernels.threads import imap
 from featwise.methods.score import relief_symmetry as symmetry
-from featwise.methods.score.relief_space import BLOCK, Space, aligned
+from featwise.methods.score.relief_table import BLOCK, PackedTable, aligned
 
 _MOST_WORK = 4.5e11
 """Cells compared, past which a sample of rows is scored in place of all."""
@@ -41,7 +39,7 @@ class Neighbourhoods:
         self.priors = np.bincount(self.y, self.votes)
         self.bounds = np.append(0, np.cumsum(counts))
         self.k = None if k is None else int(min(k, counts.max()))
-        self.space = Space(values, levels, rows, n_jobs)
+        self.packed = PackedTable(values, levels, rows, n_jobs)
         self.n_jobs = n_jobs
 
     def __len__(self) -> int:
@@ -51,8 +49,8 @@ class Neighbourhoods:
     def _row_work(self) -> int:
         """The work of scoring one row, in cells compared."""
         if self.k is None:
-            return len(self) * (3 * self.space.effort + len(self.space.nominal) + 2 * _PAIR_WORK)
-        return len(self) * (self.space.effort + self.k + _PAIR_WORK)
+            return len(self) * (3 * self.packed.effort + len(self.packed.nominal) + 2 * _PAIR_WORK)
+        return len(self) * (self.packed.effort + self.k + _PAIR_WORK)
 
     def affordable(self) -> int:
         """Return how many rows can be scored in seconds rather than minutes."""
@@ -60,10 +58,10 @@ class Neighbourhoods:
             return len(self)
         return min(len(self), max(_LEAST_SAMPLE, int(_MOST_WORK / 5 / self._row_work)))
 
-    def scores(self, n_scored: int, seed: Any) -> Array:
+    def scores(self, n_scored: int, seed: int) -> Array:
         """Return each column's score, averaged over ``n_scored`` rows. Their neighbours come from all the rows."""
         if len(self.priors) < 2:
-            return np.zeros(self.space.n_columns)
+            return np.zeros(self.packed.n_columns)
         rows, votes = (np.arange(len(self)), self.votes) if n_scored >= len(self) else self._sample(n_scored, seed)
         n_jobs = self.n_jobs if len(rows) * self._row_work >= _LEAST_THREADED_WORK else 1
         totals, doubtful = self._sum_over(rows, votes, False, n_jobs)
@@ -74,28 +72,28 @@ class Neighbourhoods:
 
     def _sum_over(self, rows: Array, votes: Array, exact: bool, n_jobs: int | None) -> tuple[Array, Array]:
         """Return what ``rows`` add to the scores, and a mask of those left out because they need exact distances."""
-        space, size = self.space, BLOCK if len(self) <= _TALL else BLOCK // 2
+        packed, size = self.packed, BLOCK if len(self) <= _TALL else BLOCK // 2
         blocks = np.append(rows, np.zeros(-len(rows) % size, rows.dtype)).reshape(-1, size)
         votes = np.append(votes, np.zeros(-len(rows) % size)).reshape(-1, size)
         doubts = np.zeros(len(blocks), np.int64)
         choose = self._chooser(blocks, votes, len(rows), exact, doubts, n_jobs)
 
         def add_blocks(start: int) -> Array:
-            table, chosen = aligned(space.height, size), np.empty(len(self), np.int64)
-            sums = space.new_sums()
+            table, chosen = aligned(packed.height, size), np.empty(len(self), np.int64)
+            sums = packed.new_sums()
             for i in range(start, min(start + step, len(blocks))):
                 choose(i, table, chosen)
-                space.add(blocks[i], table, chosen, sums, many=self.k is None)
+                packed.add(blocks[i], table, chosen, sums, many=self.k is None)
             return sums
 
         step = max(2, len(blocks) // _TASKS, int(_LEAST_TASK / (size * self._row_work)))
-        sums = sum(imap(add_blocks, range(0, len(blocks), step), n_jobs), space.new_sums())
-        return space.by_column(sums), (doubts[:, None] >> np.arange(size) & 1).ravel()[: len(rows)] > 0
+        sums = sum(imap(add_blocks, range(0, len(blocks), step), n_jobs), packed.new_sums())
+        return packed.by_column(sums), (doubts[:, None] >> np.arange(size) & 1).ravel()[: len(rows)] > 0
 
-    def _sample(self, count: int, seed: Any) -> tuple[Array, Array]:
+    def _sample(self, count: int, seed: int) -> tuple[Array, Array]:
         """Draw rows at even steps through the classes, in an order that comes from the rows' contents."""
         rng = np.random.default_rng(seed)
-        order = np.lexsort((self.space.fingerprints(rng), self.y))
+        order = np.lexsort((self.packed.fingerprints(rng), self.y))
         steps = np.searchsorted(np.cumsum(self.votes[order])[:-1], (np.arange(count) + rng.random()) / count)
         rows, times = np.unique(order[steps], return_counts=True)
         return rows, times / count
@@ -104,19 +102,20 @@ class Neighbourhoods:
         self, blocks: Array, votes: Array, count: int, exact: bool, doubts: Array, n_jobs: int | None
     ) -> symmetry.Choose:
         """Return what chooses neighbours for the first ``count`` rows of ``blocks``, and notes its ``doubts``."""
-        space, size, error = self.space, blocks.shape[1], 0.0 if exact else self.space.error
-        symmetric = count == len(self) and symmetry.pays(space)
-        stored = symmetry.measure_once(space, blocks, exact, n_jobs) if symmetric else None
+        packed, size = self.packed, blocks.shape[1]
+        error = 0.0 if exact else packed.error
+        symmetric = count == len(self) and symmetry.pays(packed)
+        stored = symmetry.measure_once(packed, blocks, exact, n_jobs) if symmetric else None
 
         def choose(i: int, table: Array, chosen: Array) -> None:
             if stored:
                 stored(i, table)
             else:
-                space.distances(blocks[i], 0, table, exact)
+                packed.distances(blocks[i], 0, table, exact)
             if self.k is None:
                 doubts[i] = choose_near(table, blocks[i], self.bounds, votes[i], error, chosen)
             else:
                 doubts[i] = choose_nearest(table, blocks[i], self.bounds, votes[i], self.priors, self.k, error, chosen)
             chosen &= ~int(doubts[i]) & ((1 << min(size, count - i * size)) - 1)
 
-        return symmetry.choose_once(space, choose, self.y, n_jobs) if symmetric and self.k is None else choose
+        return symmetry.choose_once(packed, choose, self.y, n_jobs) if symmetric and self.k is None else choose

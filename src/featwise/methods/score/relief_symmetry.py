@@ -11,7 +11,7 @@ from featwise.arrays import Array
 from featwise.kernels.relief_distances import unfold
 from featwise.kernels.relief_sums import merge_pairs
 from featwise.kernels.threads import imap
-from featwise.methods.score.relief_space import BLOCK, Space, aligned
+from featwise.methods.score.relief_table import BLOCK, PackedTable, aligned
 
 Measure = Callable[[int, Array], None]
 """Given a block's index, writes its distances to all rows."""
@@ -24,29 +24,29 @@ _LEAST_EFFORT = 64
 """A cheaper distance is computed again as fast as it is fetched."""
 
 
-def pays(space: Space) -> bool:
-    return space.n_rows <= _MOST_ROWS and space.effort >= _LEAST_EFFORT
+def pays(packed: PackedTable) -> bool:
+    return packed.n_rows <= _MOST_ROWS and packed.effort >= _LEAST_EFFORT
 
 
-def measure_once(space: Space, blocks: Array, exact: bool, n_jobs: int | None) -> Measure:
+def measure_once(packed: PackedTable, blocks: Array, exact: bool, n_jobs: int | None) -> Measure:
     """Compute the distances from each block to itself and the later rows, and serve all distances from those."""
-    starts = np.append(0, np.cumsum(np.arange(space.height, 0, -BLOCK)))
+    starts = np.append(0, np.cumsum(np.arange(packed.height, 0, -BLOCK)))
     triangle = aligned(starts[-1], BLOCK)
     parts = np.split(triangle, starts[1:-1])
-    list(imap(lambda i: space.distances(blocks[i], i * BLOCK, parts[i], exact), range(len(blocks)), n_jobs))
+    list(imap(lambda i: packed.distances(blocks[i], i * BLOCK, parts[i], exact), range(len(blocks)), n_jobs))
     return lambda index, out: unfold(triangle, starts, index, out)
 
 
-def choose_once(space: Space, choose: Choose, y: Array, n_jobs: int | None) -> Choose:
+def choose_once(packed: PackedTable, choose: Choose, y: Array, n_jobs: int | None) -> Choose:
     """Let every block choose, then serve two rows that chose each other as one pair.
 
     This is for MultiSURF, where most choices are mutual, and a row weights all its neighbours of a class alike.
     """
     firsts = np.unique(y, return_index=True)[1]
-    masks = np.empty((space.height // BLOCK, len(y)), np.int64)
+    masks = np.empty((packed.height // BLOCK, len(y)), np.int64)
 
     def class_weights(index: int) -> Array:
-        table = aligned(space.height, BLOCK)
+        table = aligned(packed.height, BLOCK)
         choose(index, table, masks[index])
         return np.asarray(table[firsts])
 

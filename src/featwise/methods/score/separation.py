@@ -1,7 +1,5 @@
 """Rankers on how well one column alone tells the classes apart."""
 
-from typing import ClassVar
-
 import numpy as np
 
 from featwise.arrays import Array, Matrix
@@ -9,7 +7,6 @@ from featwise.errors import InputError
 from featwise.kernels.logistic import likelihood_ratios
 from featwise.methods.base import estimator
 from featwise.methods.cost import Size
-from featwise.methods.score.blocks import SORTED_CELLS
 from featwise.methods.score.cells import Cells, in_classes, ranked
 from featwise.methods.score.counts import Counts, ratio
 from featwise.methods.score.explained import Explained
@@ -17,14 +14,14 @@ from featwise.methods.score.moments import Moments
 from featwise.methods.score.significance import Test
 from featwise.methods.score.target import Target
 from featwise.methods.score.univariate import Scored, Univariate
-from featwise.methods.score.variance import VarianceRanker
+from featwise.methods.score.variance import OnRanks
 from featwise.table import Table
 
 MAX_LOGISTIC_WORK = 5e10
 
 
 @estimator
-class AUC(VarianceRanker):
+class AUC(OnRanks):
     """The area under the ROC curve of one column, max(AUC, 1 − AUC); with more classes, its one-against-rest mean.
 
     The test is Mann and Whitney's (normal approximation), or Kruskal and Wallis's for more than two groups. A nominal
@@ -39,12 +36,7 @@ class AUC(VarianceRanker):
     [0.75]
     """
 
-    _block_cells: ClassVar[int] = SORTED_CELLS
-    _useless: ClassVar[float] = 0.5
-    cost = Univariate.cost
-
-    def _response(self, y: Array, weights: Array) -> Array:
-        return np.asarray(ranked(y[:, None], weights)[:, 0])
+    _useless = 0.5
 
     def _numeric(self, values: Matrix, target: Target) -> Scored:
         target = in_classes(target, 2)
@@ -66,7 +58,7 @@ class AUC(VarianceRanker):
         return 0.5 + excess * np.sqrt(fit.credit), *Test(np.maximum(statistic, 0), groups - 1)
 
     def _nominal(self, codes: Array, levels: Array, target: Target) -> Scored:
-        if not target.n_classes:
+        if not target.task.has_classes:
             return super()._nominal(codes, levels, target)
         counts = Counts.of(codes, levels, target)
         fit = Explained.by_table(counts.association()).over_all_rows(self._n_rows)

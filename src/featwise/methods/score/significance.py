@@ -58,6 +58,6 @@ class Significance:
 
 
 def benjamini_hochberg(pvalues: Array) -> Array:
-    from scipy.stats import false_discovery_control
+    from scipy.stats import false_discovery_control  # It is slow to import.
 
     return np.atleast_1d(false_discovery_control(pvalues))

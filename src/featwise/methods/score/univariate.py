@@ -1,13 +1,15 @@
 """What every ranker that looks at one column at a time shares."""
 
 from dataclasses import KW_ONLY
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from featwise.arrays import Array, Matrix
 from featwise.errors import InputError
+from featwise.evaluation.task import Regression
 from featwise.methods.base import TakesWeights, check_number, estimator
 from featwise.methods.cost import Size
 from featwise.methods.score.blocks import SORTED_CELLS, assemble, map_columns
@@ -44,7 +46,7 @@ class Univariate(TakesWeights, Ranker):
     continuous_target: bool = False
     n_jobs: int | None = None
 
-    target: ClassVar[Literal["none", "classes", "any"]] = "any"
+    target = "any"
     merges: ClassVar[bool] = False
     """Whether the scores follow from sums over the rows. If so, the class has ``summariser`` and ``_from_sums``."""
     _block_cells: ClassVar[int] = SORTED_CELLS
@@ -67,7 +69,7 @@ class Univariate(TakesWeights, Ranker):
         check_is_fitted(self)
         return self._significance.adjusted
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+    def fit(self, X: object, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from the rows of ``X`` and their labels ``y``. A whole weight counts as that many rows.
 
         ``X`` may be a Dask DataFrame of any size, with ``y`` a Dask Series or the name of a column.
@@ -75,9 +77,9 @@ class Univariate(TakesWeights, Ranker):
         if not (self.merges and is_dask(X)):
             return super().fit(X, y, sample_weight)
         partitioned = self._read_parts(X, y, sample_weight)
-        return self.learn(
-            partitioned.sample if partitioned.in_memory else sum_parts([self], partitioned, [type(self).__name__])[0]
-        )
+        if partitioned.in_memory:
+            return self.learn(partitioned.sample)
+        return self.learn(sum_parts([self], partitioned, [type(self).__name__])[0])
 
     def summariser(self, sample: Table, target: Target) -> Summariser:
         """Return the function that sums up rows like the sample's, whose columns are all numeric or all nominal."""
@@ -104,10 +106,10 @@ class Univariate(TakesWeights, Ranker):
         """Return the rows that count, and the target as the parameters define it."""
         check_number("alpha", self.alpha, 0, 1)
         table, target = table_and_target(data)
-        if self.continuous_target and target.n_classes:
+        if self.continuous_target and target.task.has_classes:
             if data.classes.dtype.kind not in "biuf":
                 raise InputError("continuous_target needs a target of numbers, and this one is text.")
-            target = Target(data.classes[target.y].astype(np.float64), 0, target.weights)
+            target = Target(target.task.decode(target.y).astype(np.float64), Regression(), target.weights)
         return table, target
 
     def _by_blocks(self, data: Labelled) -> list[tuple[Array, Scored]]:
@@ -115,7 +117,8 @@ class Univariate(TakesWeights, Ranker):
             self._n_rows = float(data.n_rows)
             return [(columns, self._from_sums(sums)) for columns, sums in data.sums]
         table, target = self.table_and_target(data)
-        target, self._n_rows = self._prepare(table, target), float(target.weights.sum())
+        self._n_rows = float(target.weights.sum())
+        target = self._prepare(table, target)
         return map_columns(
             table,
             target.n_classes,

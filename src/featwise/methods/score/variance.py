@@ -1,13 +1,12 @@
 """Rankers on the variance that the classes explain."""
 
-from typing import ClassVar
-
 import numpy as np
 
 from featwise.arrays import Array, Matrix
 from featwise.methods.base import estimator
 from featwise.methods.cost import Size
-from featwise.methods.score.blocks import STREAMED_CELLS
+from featwise.methods.score.blocks import SORTED_CELLS, STREAMED_CELLS
+from featwise.methods.score.cells import ranked
 from featwise.methods.score.counts import Counts, ratio
 from featwise.methods.score.explained import Explained
 from featwise.methods.score.merging import Summariser
@@ -33,7 +32,8 @@ class VarianceRanker(Univariate):
     A column that is under 80% filled is marked down, to the score of a full one with as much evidence.
     """
 
-    _block_cells: ClassVar[int] = STREAMED_CELLS
+    merges = True
+    _block_cells = STREAMED_CELLS
 
     def cost(self, size: Size) -> float:
         return 5e-4 + 2e-9 * size.cells + 5e-8 * size.width * size.classes
@@ -53,7 +53,7 @@ class VarianceRanker(Univariate):
             return self._from_sums(self._numeric_sums(values, target))
         # Some columns of a table that lies row by row must be copied for the kernels, so a few rows go at a time.
         runs = (slice(start, start + _COPIED_ROWS) for start in range(0, len(values), _COPIED_ROWS))
-        parts = ((values[rows], Target(target.y[rows], target.n_classes, target.weights[rows])) for rows in runs)
+        parts = ((values[rows], Target(target.y[rows], target.task, target.weights[rows])) for rows in runs)
         return self._from_sums(added(self._numeric_sums(*part) for part in parts))
 
     def _nominal(self, codes: Array, levels: Array, target: Target) -> Scored:
@@ -68,12 +68,12 @@ class VarianceRanker(Univariate):
         return self._numeric_sums(table.values, target)
 
     def _numeric_sums(self, values: Matrix, target: Target) -> Sums:
-        if not target.n_classes:
+        if not target.task.has_classes:
             return CoMoments.of(values, target.y, target.weights)
         return Moments.of(values, target.y, target.n_classes, target.weights)
 
     def _nominal_sums(self, codes: Array, levels: Array, target: Target) -> Sums:
-        if target.n_classes:
+        if target.task.has_classes:
             return Counts.of(codes, levels, target)
         columns = []
         for column, n_levels in zip(codes.T, levels.tolist(), strict=True):
@@ -96,6 +96,18 @@ class VarianceRanker(Univariate):
 
 
 @estimator
+class OnRanks(VarianceRanker):
+    """A ranker on the means and variances of ranks, which need all the rows at once."""
+
+    merges = False
+    _block_cells = SORTED_CELLS
+    cost = Univariate.cost
+
+    def _response(self, y: Array, weights: Array) -> Array:
+        return np.asarray(ranked(y[:, None], weights)[:, 0])
+
+
+@estimator
 class ANOVA(VarianceRanker):
     """The F statistic of one-way analysis of variance. The parameters are those of :class:`Univariate`.
 
@@ -106,8 +118,6 @@ class ANOVA(VarianceRanker):
     >>> ANOVA().fit(*load_iris(return_X_y=True)).scores_.round().tolist()
     [119.0, 49.0, 1180.0, 960.0]
     """
-
-    merges: ClassVar[bool] = True
 
     def _scored(self, fit: Explained) -> Scored:
         return fit.f, *fit.test
@@ -127,8 +137,6 @@ class BWRatio(VarianceRanker):
     [1.6, 0.7, 16.1, 13.1]
     """
 
-    merges: ClassVar[bool] = True
-
     def _scored(self, fit: Explained) -> Scored:
         return fit.odds, *fit.test
 
@@ -147,8 +155,6 @@ class TTest(VarianceRanker):
     >>> TTest(1).fit(*load_breast_cancer(return_X_y=True, as_frame=True)).get_feature_names_out().tolist()
     ['worst concave points']
     """
-
-    merges: ClassVar[bool] = True
 
     def _scored(self, fit: Explained) -> Scored:
         return np.sqrt(fit.f), *fit.test

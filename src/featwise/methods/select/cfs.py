@@ -1,8 +1,6 @@
 """Correlation-based feature selection."""
 
-import heapq
 from dataclasses import KW_ONLY
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +8,9 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.methods.base import check_number, estimator
 from featwise.methods.select.coded import Coded
-from featwise.methods.select.fcbf import add_survivors
-from featwise.methods.select.stepwise import SubsetFilter, best_first, settled
+from featwise.methods.select.greedy import add_survivors
+from featwise.methods.select.search.best_first import Children, expand_best_first
+from featwise.methods.select.stepwise import SubsetFilter, descending, rounded
 from featwise.methods.selector import Request
 from featwise.operations.base import mask_of
 from featwise.table import Labelled
@@ -61,7 +60,7 @@ class CFS(SubsetFilter):
         relevance = coded.against(coded.classes).symmetrical_uncertainty
         self._set_relevance(coded.columns, relevance)
         merit = _Merit(coded, relevance, request)
-        start = merit.empty()
+        start = _Subset((), 0.0, 0.0, np.zeros(len(merit.units)))
         for unit in np.flatnonzero(mask_of(request.kept, request.n_units)[merit.units]).tolist():
             start = merit.add(start, unit)
         # Kept units of no relevance are left out of the merit, but take up room.
@@ -75,9 +74,9 @@ class CFS(SubsetFilter):
             return units
 
         def survives(column: int, rest: Array) -> Array:
-            return settled(merit.overlap(column, rest)) <= settled(merit.relevance[rest])
+            return rounded(merit.overlap(column, rest)) <= rounded(merit.relevance[rest])
 
-        return add_survivors(units, best_first(merit.relevance), merit.units[merit.unit_of], survives, request.most)
+        return add_survivors(units, descending(merit.relevance), merit.units[merit.unit_of], survives, request.most)
 
 
 class _Subset(NamedTuple):
@@ -91,6 +90,10 @@ class _Subset(NamedTuple):
     @property
     def merit(self) -> float:
         return float(self.top / np.sqrt(self.bottom)) if self.members else 0.0
+
+
+_Step = tuple[_Subset, tuple[int, ...]]
+"""A subset and the unit to add to it, if any. The sums of the result wait until it is expanded."""
 
 
 class _Merit:
@@ -114,9 +117,6 @@ class _Merit:
         values = tables.symmetrical_uncertainty
         return np.where(values < _UNRELATED, 1.0, values)
 
-    def empty(self) -> _Subset:
-        return _Subset((), 0.0, 0.0, np.zeros(len(self.units)))
-
     def add(self, subset: _Subset, unit: int) -> _Subset:
         overlaps = subset.overlaps
         for column in (self.unit_of == unit).nonzero()[0].tolist():
@@ -127,37 +127,33 @@ class _Merit:
 
     def additions(self, subset: _Subset) -> Array:
         """Return the merit of the subset with each further unit, and −∞ for its members."""
-        merits = settled((subset.top + self.tops) / np.sqrt(subset.bottom + self.bottoms + 2 * subset.overlaps))
+        merits = rounded((subset.top + self.tops) / np.sqrt(subset.bottom + self.bottoms + 2 * subset.overlaps))
         merits[list(subset.members)] = -np.inf
         return merits
 
 
 def _search(merit: _Merit, start: _Subset, most: int, patience: int) -> _Subset:
-    """Expand the best subset not yet expanded, the oldest on ties. The queue holds each parent's best child."""
-    best, subset, stale = start, start, 0
-    queue: list[tuple[float, int, int, _Subset, Array]] = []
-    expanded = set()
+    """Return the best subset of up to ``most`` units that a forward best-first search finds."""
+    best = start
 
-    def offer(age: int, parent: _Subset, merits: Array) -> None:
-        if len(merits) and merits[unit := int(merits.argmax())] > -np.inf:
-            heapq.heappush(queue, (-merits[unit], age, unit, parent, merits))
+    def children(parent: _Subset, merits: Array) -> Children[_Step]:
+        while len(merits) and merits[unit := int(merits.argmax())] > -np.inf:
+            yield (-merits[unit],), (parent, (unit,))
+            merits[unit] = -np.inf
 
-    for age in count():
-        expanded.add(frozenset(subset.members))
+    def expand(step: _Step) -> tuple[bool, Children[_Step]]:
+        nonlocal best
+        parent, added = step
+        subset = best if best.members == parent.members + added else merit.add(parent, *added)
         merits = merit.additions(subset) if len(subset.members) < most else np.empty(0)
         record, winner = best.merit, None
         for unit in (merits > record + _LEAST_GAIN).nonzero()[0].tolist():
             if merits[unit] > record + _LEAST_GAIN:
                 record, winner = merits[unit], unit
-        best, stale = (best, stale + 1) if winner is None else (merit.add(subset, winner), 0)
-        offer(age, subset, merits)
-        while queue and stale < patience:
-            _, born, unit, parent, merits = heapq.heappop(queue)
-            merits[unit] = -np.inf
-            offer(born, parent, merits)
-            if frozenset((*parent.members, unit)) not in expanded:
-                subset = best if best.members == (*parent.members, unit) else merit.add(parent, unit)
-                break
-        else:
-            break
+        if winner is not None:
+            best = merit.add(subset, winner)
+        return winner is not None, children(subset, merits)
+
+    first: _Step = start, ()
+    expand_best_first(first, lambda step: frozenset(step[0].members + step[1]), expand, patience)
     return best

@@ -48,7 +48,7 @@ class JMI(ConditionalFilter):
     [6, 0, 12]
     """
 
-    _combine: ClassVar[np.ufunc] = np.add
+    _combine = np.add
 
 
 @estimator
@@ -66,7 +66,7 @@ class CMIM(ConditionalFilter):
     [6, 0, 12]
     """
 
-    _combine: ClassVar[np.ufunc] = np.minimum
+    _combine = np.minimum
 
 
 class _Conditional:

@@ -57,7 +57,7 @@ class Correlations:
 def _quantify(codes: Array, n_levels: int, target: Target) -> Array:
     """Give each level its mean target, or its place on the first axis of correspondence with the classes."""
     sizes = np.bincount(codes, target.weights, n_levels + 1)[:n_levels]
-    if not target.n_classes:
+    if not target.task.has_classes:
         places = ratio(np.bincount(codes, target.weights * target.y, n_levels + 1)[:n_levels], sizes)
         return np.append(places, np.nan)[codes]
     c = target.n_classes

@@ -1,13 +1,11 @@
 """The fast correlation-based filter."""
 
-from collections.abc import Callable
 from dataclasses import KW_ONLY
-
-import numpy as np
 
 from featwise.arrays import Array
 from featwise.methods.base import check_number, estimator
-from featwise.methods.select.stepwise import SubsetFilter, best_first, settled
+from featwise.methods.select.greedy import add_survivors
+from featwise.methods.select.stepwise import SubsetFilter, descending, rounded
 from featwise.methods.selector import Request
 from featwise.table import Labelled
 
@@ -47,24 +45,8 @@ class FCBF(SubsetFilter):
 
         def survives(candidate: int, rest: Array) -> Array:
             overlap = coded.against(coded.variable(candidate), rest).symmetrical_uncertainty
-            return settled(overlap) < settled(relevance[rest])
+            return rounded(overlap) < rounded(relevance[rest])
 
-        order = best_first(relevance)
+        order = descending(relevance)
         order = order[relevance[order] > self.threshold]
         return add_survivors(request.kept.tolist(), order, request.unit_of[coded.columns], survives, request.most)
-
-
-def add_survivors(
-    units: list[int], rest: Array, unit_of: Array, survives: Callable[[int, Array], Array], most: int
-) -> list[int]:
-    """Extend ``units`` by the unit of each of the ``rest``, in turn, that survives every column chosen before it."""
-    units, entering = list(units), np.isin(unit_of, units)
-    while len(units) < most:
-        rest = rest[~entering[rest]]
-        for candidate in np.flatnonzero(entering).tolist():
-            rest = rest[survives(candidate, rest)] if len(rest) else rest
-        if not len(rest):
-            break
-        units.append(int(unit_of[rest[0]]))
-        entering = unit_of == units[-1]
-    return units

@@ -1,11 +1,12 @@
-"""Forward selection by a criterion that is brought up to date as each column is taken."""
+"""Forward selection: by gains that are brought up to date as each column is taken, or in a fixed order."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.methods.select.stepwise import settled
+from featwise.methods.select.stepwise import rounded
 from featwise.methods.selector import Request
 from featwise.operations.base import mask_of
 
@@ -31,8 +32,24 @@ def greedy(criterion: Gains, columns: Array, request: Request, most: int) -> lis
             criterion.take(candidate, rest if len(chosen) < most else rest[entering[rest]])
         if len(chosen) >= most or not len(rest):
             return chosen
-        gains = settled(criterion.gains(rest, optional=len(chosen) >= request.least))
+        gains = rounded(criterion.gains(rest, optional=len(chosen) >= request.least))
         if gains.max() == -np.inf:
             return chosen
         chosen.append(int(unit_of[rest[np.argmax(gains)]]))
         entering = unit_of == chosen[-1]
+
+
+def add_survivors(
+    units: list[int], rest: Array, unit_of: Array, survives: Callable[[int, Array], Array], most: int
+) -> list[int]:
+    """Extend ``units`` by the unit of each of the ``rest``, in turn, that survives every column chosen before it."""
+    units, entering = list(units), np.isin(unit_of, units)
+    while len(units) < most:
+        rest = rest[~entering[rest]]
+        for candidate in np.flatnonzero(entering).tolist():
+            rest = rest[survives(candidate, rest)] if len(rest) else rest
+        if not len(rest):
+            break
+        units.append(int(unit_of[rest[0]]))
+        entering = unit_of == units[-1]
+    return units

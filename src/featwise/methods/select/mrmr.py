@@ -11,7 +11,7 @@ from featwise.methods.score.target import table_and_target
 from featwise.methods.score.variance import ANOVA
 from featwise.methods.select.correlations import Correlations
 from featwise.methods.select.greedy import greedy
-from featwise.methods.select.stepwise import SubsetFilter, best_first
+from featwise.methods.select.stepwise import SubsetFilter, descending
 from featwise.methods.selector import Request
 from featwise.operations.base import mask_of
 from featwise.table import Labelled
@@ -76,7 +76,7 @@ class MRMR(SubsetFilter):
         self.relevance_ = ANOVA("all", n_jobs=self.n_jobs)._score(data)
         useful = np.flatnonzero(self.relevance_ > 0)
         table, target = table_and_target(data)
-        correlations, order = Correlations(table, target), best_first(self.relevance_[useful])
+        correlations, order = Correlations(table, target), descending(self.relevance_[useful])
 
         def overlap(candidate: int, rest: Array) -> tuple[Array, Array]:
             likely = useful[order[mask_of(rest, len(useful))[order]]]

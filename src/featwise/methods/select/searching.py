@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any
+from dataclasses import KW_ONLY, dataclass
+from os import PathLike
 
 import numpy as np
 import pandas as pd
@@ -13,14 +13,19 @@ from featwise.arrays import Array
 from featwise.errors import InputError, warn
 from featwise.methods.base import Seed, check_choice, check_number, estimator
 from featwise.methods.select.criteria.base import Criterion, Subset
+from featwise.methods.select.search.best_first import best_first
 from featwise.methods.select.search.checkpoint import Checkpoint
-from featwise.methods.select.search.run import SEARCHES, Settings, default_budget, open_space, run
-from featwise.methods.select.search.space import GAIN, Halt, OutOfEvaluations, Space
-from featwise.methods.select.weighted import WeightedSelector
-from featwise.methods.selector import Request
+from featwise.methods.select.search.complete import branch_and_bound, exhaustive
+from featwise.methods.select.search.sequential import sequential
+from featwise.methods.select.search.state import GAIN, OutOfEvaluations, SearchState, StopSearch
+from featwise.methods.select.search.stochastic import annealing, genetic
+from featwise.methods.selector import Request, Selector, TakesGroups
 from featwise.operations.base import Operation
 from featwise.table import Labelled, Table
 
+_SEQUENTIAL = ("forward", "backward", "floating", "floating_backward")
+_EXPONENTIAL = ("exhaustive", "branch_and_bound")
+SEARCHES = (*_SEQUENTIAL, "best_first", "best_first_backward", *_EXPONENTIAL, "annealing", "genetic")
 _FREE_TO_CHANGE = ("callback", "checkpoint", "max_evaluations", "n_jobs", "incremental", "cv", "keep", "feature_groups")
 """Parameters that a checkpoint does not record: they change no score, or their effect is recorded with the data."""
 
@@ -36,7 +41,7 @@ class Progress:
 
 
 @estimator
-class SearchSelector(WeightedSelector):
+class SearchSelector(TakesGroups, Selector):
     """A selector that runs any search on the criterion that a subclass supplies.
 
     Parameters
@@ -62,8 +67,8 @@ class SearchSelector(WeightedSelector):
     compound: bool = True
     n_iterations: int | None = None
     population_size: int = 30
-    callback: Callable[[Progress], Any] | None = None
-    checkpoint: Any = None
+    callback: Callable[[Progress], object] | None = None
+    checkpoint: str | PathLike[str] | None = None
     random_state: Seed = 0
 
     def _criterion(self, data: Labelled, unit_of: Array, seed: int) -> Criterion:
@@ -78,92 +83,106 @@ class SearchSelector(WeightedSelector):
 
     def _select(self, data: Labelled, request: Request) -> Array:
         self._check()
-        data = replace(data, table=Table(data.table.dense(), data.table.schema))
-        rng = np.random.default_rng(self._seed)
-        seed = self._seed
-        criterion = self._criterion(data, request.unit_of, seed)
-        space = open_space(criterion, request, self.max_evaluations or default_budget(self.search))
+        dense = data.with_table(Table(data.table.dense(), data.table.schema))
+        criterion = self._criterion(dense, request.unit_of, self._seed)
+        budget = self.max_evaluations or (100_000 if self.search in _EXPONENTIAL else 1_000_000)
+        state = SearchState(criterion, request, budget)
         self._unit_of, self.finished_ = request.unit_of, False
-        checkpoint = None if self.checkpoint is None else self._resume(space, request)
-        space.report = self._reporter(space, checkpoint)
+        checkpoint = None if self.checkpoint is None else self._resume(state, request)
+        state.report = self._reporter(state, checkpoint)
         try:
-            stop_early = isinstance(self.n_features_to_select, str)
-            settings = Settings(stop_early, self.patience, self.compound, self.n_iterations, self.population_size, rng)
-            run(self.search, space, settings)
+            self._run(state)
             self.finished_ = True
         except OutOfEvaluations:
-            warn(f"The search stopped at max_evaluations, {space.budget:,}, with the best subset that it had found.")
-        except Halt:
+            warn(f"The search stopped at max_evaluations, {state.budget:,}, with the best subset that it had found.")
+        except StopSearch:
             pass
         except KeyboardInterrupt:
-            if space.answer() is None:
+            if state.answer() is None:
                 raise
             self._interrupted = True
         finally:
             if checkpoint is not None:
-                self._save(space, checkpoint)
-        return self._conclude(space)
+                self._save(state, checkpoint)
+        return self._conclude(state)
+
+    def _run(self, state: SearchState) -> None:
+        forward, stop_early = "backward" not in self.search, isinstance(self.n_features_to_select, str)
+        if state.most == len(state.kept) or state.least == len(state.full):  # There is nothing to choose.
+            state.visit(state.of([state.kept if state.most == len(state.kept) else state.full])[0])
+        elif self.search in _SEQUENTIAL:
+            sequential(state, forward=forward, floating="floating" in self.search, stop_early=stop_early)
+        elif self.search == "exhaustive":
+            exhaustive(state)
+        elif self.search == "branch_and_bound":
+            branch_and_bound(state, stop_early=stop_early)
+        elif self.search == "annealing":
+            annealing(state, self.n_iterations or 1000, np.random.default_rng(self._seed))
+        elif self.search == "genetic":
+            genetic(state, self.n_iterations or 30, self.population_size, np.random.default_rng(self._seed))
+        else:
+            best_first(state, forward=forward, patience=self.patience, compound=self.compound)
 
     def _check(self) -> None:
         check_choice("search", self.search, SEARCHES)
         check_number("patience", self.patience, 1, whole=True)
         check_number("population_size", self.population_size, 3, 100_000, whole=True)
-        for name, least in (("max_evaluations", 1), ("n_iterations", 1)):
+        for name in ("max_evaluations", "n_iterations"):
             if getattr(self, name) is not None:
-                check_number(name, getattr(self, name), least, whole=True)
+                check_number(name, getattr(self, name), 1, whole=True)
         if self.callback is not None and not callable(self.callback):
             raise InputError(f"callback must be a function of one argument, not {self.callback!r}.")
 
-    def _resume(self, space: Space, request: Request) -> Checkpoint:
-        data = space.criterion.data
-        folds = [rows for fold in getattr(space.criterion, "folds", ()) for rows in fold]
+    def _resume(self, state: SearchState, request: Request) -> Checkpoint:
+        data = state.criterion.data
+        folds = [rows for fold in getattr(state.criterion, "folds", ()) for rows in fold]
         arrays = data.table.values, data.table.schema.levels, data.y, data.weights, data.groups
         settings = {k: v for k, v in self.get_params().items() if k.split("__")[-1] not in _FREE_TO_CHANGE}
         checkpoint = Checkpoint(self.checkpoint, [*arrays, request.unit_of, request.kept, *folds], settings)
-        space.known = checkpoint.load()
-        if not space.agrees():  # A function is recorded only by its name, and its body may have changed.
+        state.known = checkpoint.load()
+        if not state.agrees():  # A function is recorded only by its name, and its body may have changed.
             raise checkpoint.refusal("holds scores that the criterion no longer gives")
         return checkpoint
 
-    def _save(self, space: Space, checkpoint: Checkpoint) -> None:
-        best = space.answer()
-        checkpoint.save(space.known, {"features": self._names(best.subset), "score": best.score} if best else {})
+    def _save(self, state: SearchState, checkpoint: Checkpoint) -> None:
+        best = state.answer()
+        checkpoint.save(state.known, {"features": self._names(best.subset), "score": best.score} if best else {})
 
-    def _reporter(self, space: Space, checkpoint: Checkpoint | None) -> Callable[[], None]:
+    def _reporter(self, state: SearchState, checkpoint: Checkpoint | None) -> Callable[[], None]:
         start = time.monotonic()
 
         def report() -> None:
             if checkpoint is not None and checkpoint.due:
-                self._save(space, checkpoint)
-            if self.callback is not None and self.callback(self._progress(space, time.monotonic() - start)) is True:
-                raise Halt
+                self._save(state, checkpoint)
+            if self.callback is not None and self.callback(self._progress(state, time.monotonic() - start)) is True:
+                raise StopSearch
 
         return report
 
-    def _progress(self, space: Space, seconds: float) -> Progress:
-        best = space.answer()
+    def _progress(self, state: SearchState, seconds: float) -> Progress:
+        best = state.answer()
         features, score = ((), np.nan) if best is None else (self._names(best.subset), best.score)
-        return Progress(space.n_evaluations, seconds, features, score)
+        return Progress(state.n_evaluations, seconds, features, score)
 
-    def _conclude(self, space: Space) -> Array:
-        best, failure = space.answer(), space.criterion.failure
+    def _conclude(self, state: SearchState) -> Array:
+        best, failure = state.answer(), state.criterion.failure
         reason = "the score is not a number" if failure is None else f"{type(failure).__name__}: {failure}"
-        if best is None or (self.finished_ and space.best is None):
+        if best is None or (self.finished_ and state.best is None):
             raise InputError(f"No subset of the features could be scored ({reason})") from failure
-        scores = np.array(list(space.known.values()))
+        scores = np.array(list(state.known.values()))
         if failed := int(np.isinf(scores).sum()):
             warn(f"{failed:,} of {len(scores):,} subsets could not be scored and were passed over ({reason})")
-        if space.best is None:
+        if state.best is None:
             warn(f"The search ended before it reached n_features_to_select, with {best.size}.")
         if len(scores) > 1 and not failed and np.ptp(scores) <= GAIN:
             warn(f"All {len(scores):,} subsets tie at {best.score:.3g}, so the choice among them is arbitrary.")
-        elif best.score <= space.baseline + GAIN:
-            warn(f"No subset scores better than no features at all, {space.baseline:.3g}. The choice means little.")
-        self.score_, self.n_evaluations_ = best.score, space.n_evaluations
-        chosen = best.subset
-        self._steps = space.path + [(best, space.n_evaluations)] * all(s.subset != chosen for s, _ in space.path)
-        self._chosen = chosen
-        return np.array(sorted(chosen), np.intp)
+        elif best.score <= state.baseline + GAIN:
+            warn(f"No subset scores better than no features at all, {state.baseline:.3g}. The choice means little.")
+        self.score_, self.n_evaluations_ = best.score, state.n_evaluations
+        self._chosen, self._steps = best.subset, state.path
+        if all(step.subset != self._chosen for step, _ in state.path):
+            state.visit(best)
+        return np.array(sorted(self._chosen), np.intp)
 
     def _names(self, units: Subset) -> tuple[str, ...]:
         names = self.schema_.names

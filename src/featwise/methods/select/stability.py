@@ -1,16 +1,14 @@
 """How often a selector chooses each column when the rows change."""
 
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 
 from featwise.arrays import Array
 from featwise.errors import InputError
-from featwise.evaluation.task import make_folds
+from featwise.evaluation.task import make_folds, task_of
 from featwise.kernels.threads import imap
 from featwise.methods.base import Method, Seed, check_number, seed_of
 from featwise.methods.encoding import learn_encoding
@@ -21,13 +19,13 @@ from featwise.table import Labelled, as_table, labelled
 
 
 def selection_frequency(
-    selector: Any,
-    X: Any,
-    y: Any,
+    selector: BaseEstimator,
+    X: object,
+    y: object,
     n_resamples: int = 20,
     *,
-    groups: Any = None,
-    sample_weight: Any = None,
+    groups: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> pd.Series:
@@ -62,25 +60,23 @@ def selection_frequency(
         raise InputError(
             f"{type(selector).__name__} is not a selector. Give a featwise method, or one with get_support."
         )
-    masks = imap(
-        lambda rows: chosen(selector, data.rows(rows)), _halves(data, n_resamples, seed_of(random_state)), n_jobs
-    )
+    halves = _halves(data, n_resamples, seed_of(random_state))
+    masks = imap(lambda rows: chosen(selector, data.rows(rows)), halves, n_jobs)
     return pd.Series(sum(masks) / n_resamples, pd.Index(data.table.schema.names, name="feature"), name="frequency")
 
 
 def _halves(data: Labelled, count: int, seed: int) -> list[Array]:
-    strata = data if data.n_classes else replace(data, y=np.zeros(len(data), np.intp))
     seeds = np.random.default_rng(seed).integers(2**32, size=(count + 1) // 2).tolist()
-    return [rows for pair in seeds for _, rows in make_folds(strata, 2, pair)][:count]
+    return [rows for pair in seeds for _, rows in make_folds(data, 2, pair)][:count]
 
 
-def _used_columns(selector: Any, data: Labelled) -> Array:
+def _used_columns(selector: BaseEstimator, data: Labelled) -> Array:
     operation, schema = fit_copy(selector, data)[0], data.table.schema
     return operation.needs(schema, np.ones(operation.output(schema).width, bool))
 
 
-def _supported_columns(selector: Any, data: Labelled) -> Array:
-    table, y = data.table, data.classes[data.y] if data.n_classes else data.y
+def _supported_columns(selector: BaseEstimator, data: Labelled) -> Array:
+    table, y = data.table, task_of(data).decode(data.y)
     encoding = None if table.is_sparse else learn_encoding(table, scale=False)
     matrix = table.values if encoding is None else encoding.compute(table)
     support = clone(selector).fit(matrix, y, **weight_argument(selector, data.weights)).get_support()

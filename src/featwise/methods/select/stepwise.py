@@ -1,7 +1,6 @@
 """What the filters that choose columns one after another share."""
 
 from dataclasses import KW_ONLY, field
-from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from featwise.methods.score.cells import check_bins, in_classes
 from featwise.methods.score.counts import MISSING
 from featwise.methods.score.target import table_and_target
 from featwise.methods.select.coded import Coded
-from featwise.methods.selector import Request, Selector
+from featwise.methods.selector import FeatureCount, Request, Selector
 from featwise.table import Labelled
 
 MOST_BY_DEFAULT = 100
@@ -39,13 +38,13 @@ class SubsetFilter(TakesWeights, Selector):
     relevance_ : how much each input column alone says about the target, by the method's own measure
     """
 
-    n_features_to_select: Any = field(default="auto", kw_only=False)
+    n_features_to_select: FeatureCount = field(default="auto", kw_only=False)
     _: KW_ONLY
     bins: int | str = "mdl"
     adjusted: bool = False
     n_jobs: int | None = None
 
-    target: ClassVar[Literal["none", "classes", "any"]] = "any"
+    target = "any"
     keeps_sparse = True
 
     def cost(self, size: Size) -> float:
@@ -58,7 +57,7 @@ class SubsetFilter(TakesWeights, Selector):
     def _select(self, data: Labelled, request: Request) -> Array:
         units = list(dict.fromkeys(request.kept.tolist() + self._choose(data, request)))
         if len(units) < request.least:
-            units = list(dict.fromkeys(units + request.unit_of[best_first(self.relevance_)].tolist()))[: request.least]
+            units = list(dict.fromkeys(units + request.unit_of[descending(self.relevance_)].tolist()))[: request.least]
         chosen = np.array(units, np.intp)
         places = np.full(request.n_units, len(chosen))
         places[chosen] = np.arange(len(chosen))
@@ -81,11 +80,11 @@ class SubsetFilter(TakesWeights, Selector):
         return min(request.most, max(request.least, MOST_BY_DEFAULT)) if automatic else request.most
 
 
-def settled(scores: Array) -> Array:
+def rounded(scores: Array) -> Array:
     """Drop the last digits, so that rounding cannot part scores that are equal, and the earlier column wins."""
     mantissas, exponents = np.frexp(scores)
     return np.asarray(np.ldexp(np.rint(mantissas * 2.0**36), exponents - 36))
 
 
-def best_first(scores: Array) -> Array:
-    return np.argsort(-settled(scores), kind="stable")
+def descending(scores: Array) -> Array:
+    return np.argsort(-rounded(scores), kind="stable")

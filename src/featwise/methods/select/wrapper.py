@@ -1,12 +1,16 @@
 """Selection by a classifier's cross-validated score, or by any other criterion of a subset."""
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, field
-from typing import Any
+
+from sklearn.base import BaseEstimator
 
 from featwise.arrays import Array
+from featwise.evaluation.metrics import Scorer
 from featwise.methods.base import check_choice, check_number, estimator
 from featwise.methods.cost import Size, steps_of
 from featwise.methods.learn.knn import KNN
+from featwise.methods.score.target import weighted_rows
 from featwise.methods.select.criteria.base import Criterion, Custom
 from featwise.methods.select.criteria.incremental import Incremental, find_shortcut
 from featwise.methods.select.criteria.scatter import Scatter
@@ -14,7 +18,6 @@ from featwise.methods.select.criteria.scoring import Scoring
 from featwise.methods.select.criteria.split import inner_folds, seeded_classifier
 from featwise.methods.select.criteria.validated import Validated
 from featwise.methods.select.searching import SearchSelector
-from featwise.methods.select.weighted import weighty_rows
 from featwise.table import Labelled
 
 
@@ -53,10 +56,10 @@ class WrapperSelector(SearchSelector):
     [1, 3]
     """
 
-    estimator: Any = None
+    estimator: BaseEstimator | None = None
     _: KW_ONLY
-    cv: Any = 5
-    scoring: Any = "balanced_accuracy"
+    cv: object = 5
+    scoring: str | Scorer | None = "balanced_accuracy"
     penalty: float = 0.001
     incremental: bool = True
     n_jobs: int | None = None
@@ -108,7 +111,7 @@ class CriterionSelector(SearchSelector):
     ([6, 9, 12], 7.9666)
     """
 
-    criterion: Any = "scatter"
+    criterion: str | Callable[..., float] = "scatter"
     search: str = field(default="branch_and_bound", kw_only=True)
     penalty: float | None = field(default=None, kw_only=True)
 
@@ -121,4 +124,4 @@ class CriterionSelector(SearchSelector):
         if callable(self.criterion):
             return Custom(self.criterion, data, unit_of, 0.001 if self.penalty is None else self.penalty)
         check_choice("criterion", self.criterion, ["scatter"])
-        return Scatter(weighty_rows(data), unit_of, self.penalty)
+        return Scatter(weighted_rows(data), unit_of, self.penalty)

@@ -1,11 +1,9 @@
 """Catalog lines: filters that weigh columns against each other."""
 
-from typing import Any
-
 from featwise.recipes.catalog.entry import COUNT, Entry
 
 
-def _filter(key: str, path: str, summary: str, citation: str, **grid: tuple[Any, ...]) -> Entry:
+def _filter(key: str, path: str, summary: str, citation: str, **grid: tuple[object, ...]) -> Entry:
     return Entry(key, f"select.{path}", "select", summary, citation=citation, aliases=COUNT, grid=grid)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -50,7 +49,8 @@ class Criterion:
     """The first error that made a score NaN."""
 
     def __init__(self, data: Labelled, unit_of: Array, penalty: float) -> None:
-        self.data, self.unit_of, self.n_units, self.penalty = data, unit_of, int(unit_of.max()) + 1, penalty
+        self.data, self.unit_of, self.penalty = data, unit_of, penalty
+        self.n_units = int(unit_of.max()) + 1
 
     def scores(self, base: Subset, moves: Sequence[Move]) -> Array:
         """Return the score after each move from ``base``. No move leaves the subset empty."""
@@ -84,7 +84,7 @@ class Custom(Criterion):
         return np.array([float(self.function(for_user(t, named), data.classes[data.y], **extras)) for t in tables])
 
 
-def for_user(table: Table, named: bool) -> Any:
+def for_user(table: Table, named: bool) -> object:
     """Return a frame if the columns have names or levels, and otherwise an array."""
     return to_pandas(table) if named or table.schema.categories else table.values
 

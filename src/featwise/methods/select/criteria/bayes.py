@@ -1,9 +1,9 @@
 """Gaussian naive Bayes without refitting."""
 
 from numbers import Real
-from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.naive_bayes import GaussianNB
 
 from featwise.arrays import Array
@@ -16,14 +16,14 @@ class BayesShortcut(Shortcut):
     """Running sums of each column's log density."""
 
     @staticmethod
-    def suits(model: Any) -> bool:
+    def suits(model: BaseEstimator) -> bool:
         if type(model) is not GaussianNB:
             return type(model) is NaiveBayes
         return isinstance(model.var_smoothing, Real) and float(model.var_smoothing) > 0
 
     def prepare(self) -> None:
         self.test = np.ascontiguousarray(self.test.T)
-        if self.own:
+        if self.native:
             fitted = self.model.gaussians_
             self.means, self.variances, priors = fitted.means, fitted.variances, fitted.log_priors
             self.floors = np.zeros(len(self.test))

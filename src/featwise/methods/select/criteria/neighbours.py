@@ -1,11 +1,10 @@
 """Nearest neighbours without refitting."""
 
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.neighbors import KDTree, KNeighborsClassifier
 
 from featwise.arrays import Array
@@ -24,7 +23,7 @@ class NeighboursShortcut(Shortcut):
     logarithmic = False
 
     @staticmethod
-    def suits(model: Any) -> bool:
+    def suits(model: BaseEstimator) -> bool:
         if type(model) is not KNeighborsClassifier:
             return type(model) is KNN
         euclidean = model.metric == "euclidean" or (model.metric == "minkowski" and model.p == 2)
@@ -32,12 +31,13 @@ class NeighboursShortcut(Shortcut):
         return euclidean and counted and not model.metric_params and model.weights in ("uniform", "distance")
 
     def prepare(self) -> None:
-        self.by_distance = self.model.by_distance if self.own else self.model.weights == "distance"
-        self.k = self.model.votes_.k if self.own else int(self.model.n_neighbors)
-        self.usable = self.own or self.k < len(self.y)
-        self.votes = self.model.votes_.weights * self.factors[self.y] if self.own else np.ones(len(self.y))
-        self.by_place = 1 + self.own * TIE_BREAK * 0.5 ** np.arange(self.k)
-        self.offset = self.by_distance * (1e-3 if self.own else 1e-150)
+        self.by_distance = self.model.by_distance if self.native else self.model.weights == "distance"
+        self.k = self.model.votes_.k if self.native else int(self.model.n_neighbors)
+        self.usable = self.native or self.k < len(self.y)
+        self.votes = self.model.votes_.weights * self.factors[self.y] if self.native else np.ones(len(self.y))
+        self.by_place = 1 + TIE_BREAK * 0.5 ** np.arange(self.k) if self.native else np.ones(self.k)
+        least_distance = 1e-3 if self.native else 1e-150
+        self.offset = least_distance if self.by_distance else 0.0
         self.train, self.test = np.ascontiguousarray(self.train.T), np.ascontiguousarray(self.test.T)
         self.peaks = np.square(np.maximum(np.abs(self.train).max(axis=1), np.abs(self.test).max(axis=1)))
 
@@ -48,7 +48,7 @@ class NeighboursShortcut(Shortcut):
         if self.by_distance and (base & ~masks).any():  # Subtracting a column would blur a distance of 0.
             base = np.zeros_like(base)
         train, test, peaks = self.train[columns], self.test[columns], self.peaks[columns]
-        if self.own:
+        if self.native:
             rows, squared = subset_neighbours(train, test, masks, base, self.k, 1e9)
             # Subtracting huge differences leaves errors as large as the 9 decimals to which distances are compared.
             return self._tally(rows, squared), refit | ((base & ~masks) @ peaks > 1e4)

@@ -7,7 +7,7 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.methods.encoding import learn_encoding
 from featwise.methods.select.criteria.base import Batch, Criterion, Move, Subset
-from featwise.methods.select.criteria.moments import Moments
+from featwise.methods.select.criteria.covariance import PooledCovariance
 from featwise.methods.select.embedded.design import MAX_LEVELS
 from featwise.table import Labelled
 
@@ -22,13 +22,13 @@ class Scatter(Criterion):
 
     def __init__(self, data: Labelled, unit_of: Array, penalty: float | None) -> None:
         encoding = learn_encoding(data.table, max_levels=MAX_LEVELS)
-        self.moments = Moments(encoding.compute(data.table), data.y, data.weights)
-        self.freedom = max(1, len(self.moments.classes) - 1)
+        self.covariance = PooledCovariance(encoding.compute(data.table), data.y, data.weights)
+        self.freedom = max(1, len(self.covariance.classes) - 1)
         super().__init__(data, unit_of, self.freedom * np.log(len(data)) / len(data) if penalty is None else penalty)
         self.owners = unit_of[encoding.origins]
-        self.between = self.moments.means.T * np.sqrt(self.moments.priors)
+        self.between = self.covariance.means.T * np.sqrt(self.covariance.priors)
         varying = np.flatnonzero(encoding.gain)
-        singular = len(varying) >= len(data) or (np.linalg.eigvalsh(self.moments.within(varying)) < 1e-9).any()
+        singular = len(varying) >= len(data) or (np.linalg.eigvalsh(self.covariance.within(varying)) < 1e-9).any()
         self.ridge = np.where(encoding.gain > 0, _RIDGE * singular, 1.0)
 
     def baseline(self) -> float:
@@ -40,7 +40,7 @@ class Scatter(Criterion):
 
     def scores(self, base: Subset, moves: Sequence[Move]) -> Array:
         columns, start, masks = Batch.of(base, moves).over(self.owners, self.n_units)
-        within, between = self.moments.within(columns) + np.diag(self.ridge[columns]), self.between[columns]
+        within, between = self.covariance.within(columns) + np.diag(self.ridge[columns]), self.between[columns]
         inverse = np.linalg.inv(within[start][:, start])
         solved, shared = inverse @ between[start], within[~start][:, start]
         change = np.empty(len(columns))

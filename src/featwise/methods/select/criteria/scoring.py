@@ -42,10 +42,9 @@ class Scoring:
         if self.pooled:
             weights = None if self.weights[0] is None else np.hstack([np.asarray(part) for part in self.weights])
             parts = [(np.concatenate(self.truths), np.concatenate(outputs, axis=1), weights)]
-        if self.needs_probabilities:
-            values = [[self.metric.sign * self.metric(y, one, w) for one in output] for y, output, w in parts]
-        else:
+        if not self.needs_probabilities:
             return _fold_mean(_of_confusions(self.metric, parts, len(self.classes)))
+        values = [[self.metric.sign * self.metric(y, one, w) for one in output] for y, output, w in parts]
         return _fold_mean(np.array(values))
 
     def of_model(self, fold: int, model: BaseEstimator, X: object) -> float:

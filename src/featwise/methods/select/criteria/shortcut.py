@@ -4,6 +4,7 @@ from copy import copy
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from featwise.arrays import Array
 from featwise.methods.external import ExternalClassifier
@@ -15,7 +16,7 @@ class Shortcut:
 
     Attributes
     ----------
-    own : whether the classifier is featwise's; ``model`` is then fitted to all the columns, and otherwise unfitted
+    native : whether the classifier is featwise's; ``model`` is then fitted to all the columns, and otherwise unfitted
     train, test : rows × columns, as the classifier's learner sees them
     y, weights : the training rows' positions in ``classes``, which lists those that have rows, and their weights
     owners : each column's unit
@@ -27,10 +28,10 @@ class Shortcut:
     """Whether ``scores`` gives logarithms."""
 
     def __init__(self, split: Split) -> None:
-        self.own = not isinstance(split.model, ExternalClassifier)
+        self.native = not isinstance(split.model, ExternalClassifier)
         self.classes, self.y = np.unique(split.train.y, return_inverse=True)
         self.weights = split.train.weights
-        if self.own:
+        if self.native:
             self.model: Any = copy(split.model).learn(split.train)
             encoding = self.model.encoding_
             self.train, self.test = encoding.compute(split.train.table), encoding.compute(split.test)
@@ -45,7 +46,7 @@ class Shortcut:
             self.prepare()
 
     @staticmethod
-    def suits(model: Any) -> bool:
+    def suits(model: BaseEstimator) -> bool:
         """Tell whether this gives exactly the predictions of an unfitted classifier, featwise's or scikit-learn's."""
         raise NotImplementedError
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
 from featwise.arrays import Array
 from featwise.errors import InputError, warn
@@ -22,7 +22,7 @@ from featwise.methods.training import as_classifier
 from featwise.table import Labelled, Schema, Table
 
 
-def seeded_classifier(model: Any, data: Labelled, seed: int) -> Classifier:
+def seeded_classifier(model: BaseEstimator, data: Labelled, seed: int) -> Classifier:
     """Return a copy of any classifier, in which every random state that was left open is ``seed``.
 
     Otherwise subsets would be compared by luck, and a search could not be repeated or resumed.
@@ -72,7 +72,7 @@ class Split:
         self.train = replace(self.train, table=table, weights=self.train.weights if _takes_weights(model) else None)
         self.model = _OfNumbers(inner)
 
-    def fit(self, chosen: Array) -> tuple[Any, Table]:
+    def fit(self, chosen: Array) -> tuple[Classifier, Table]:
         """Return the classifier fitted to the units in the mask ``chosen``, and the test rows that go with it."""
         columns = np.flatnonzero(chosen[self.owners])
         with config_context(skip_parameter_validation=self._checked):  # The parameters never change.
@@ -81,29 +81,26 @@ class Split:
         return fitted, self._take(self.test, columns)
 
     def _take(self, table: Table, columns: Array) -> Table:
-        if isinstance(
-            self.model, ExternalClassifier
-        ):  # It needs no names, and making them costs as much as a small fit.
+        # It needs no names, and making them costs as much as a small fit.
+        if isinstance(self.model, ExternalClassifier):
             return Table(table.values.take(columns, axis=1), Schema(len(columns)))
         return table.take(columns)
 
 
-def predictions(fitted: Any, test: Table, scoring: Scoring) -> Array:
+def predictions(fitted: Classifier, test: Table, scoring: Scoring) -> Array:
     """Return the classes or the probabilities of the test rows, whichever ``scoring`` needs."""
-    if (
-        isinstance(fitted, ExternalClassifier) and not scoring.needs_probabilities
-    ):  # It need not pick the most probable class.
+    # A scikit-learn classifier need not pick the most probable class.
+    if isinstance(fitted, ExternalClassifier) and not scoring.needs_probabilities:
         return np.asarray(np.searchsorted(scoring.classes, fitted.estimator_.predict(test.values)))
     return scoring.output_of(fitted.scores(test))
 
 
-def fold_result(fitted: Any, test: Table, scoring: Scoring, fold: int) -> Any:
-    """Return the predictions on one fold or, with a scikit-learn scorer, its verdict on the classifier itself."""
+def fold_result(fitted: Classifier, test: Table, scoring: Scoring, fold: int) -> Any:
+    """Return the predictions on one fold or, with a scikit-learn scorer, its score of the classifier itself."""
     if scoring.scorer is None:
         return predictions(fitted, test, scoring)
-    return scoring.of_model(
-        fold, fitted.estimator_ if isinstance(fitted, ExternalClassifier) else fitted, for_user(test, False)
-    )
+    model = fitted.estimator_ if isinstance(fitted, ExternalClassifier) else fitted
+    return scoring.of_model(fold, model, for_user(test, False))
 
 
 def score_results(outputs: list[Any], scoring: Scoring) -> float:

@@ -7,6 +7,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from featwise.arrays import Array
 from featwise.evaluation.splits import Fold
+from featwise.evaluation.task import task_of
 from featwise.kernels.threads import thread_count
 from featwise.methods.learn.base import Classifier
 from featwise.methods.select.criteria.base import Batch, Criterion, Move, Subset
@@ -53,8 +54,8 @@ class Validated(Criterion):
         """Score a predictor that knows only the classes' shares of the training rows."""
         outputs, data = [], self.data
         for train, test in self.folds:
-            totals = np.bincount(data.y[train], None if data.weights is None else data.weights[train], data.n_classes)
-            outputs.append(self.scoring.output_of(np.tile(totals / totals.sum(), (1, len(test), 1))))
+            shares = task_of(data).baseline(data.y[train], None if data.weights is None else data.weights[train])
+            outputs.append(self.scoring.output_of(np.tile(shares, (1, len(test), 1))))
         try:
             return np.nan if self.scoring.needs_model else float(self.scoring.of_predictions(outputs)[0])
         except ValueError:  # The scorer does not suit these classes; the first real subset will report that.

@@ -7,12 +7,9 @@ from scipy.special import bdtr
 
 from featwise.arrays import Array
 from featwise.errors import warn
-from featwise.methods.base import Seed, check_number, estimator
+from featwise.methods.base import check_number, estimator
 from featwise.methods.cost import Size
-from featwise.methods.score.ranker import Ranker
-from featwise.methods.select.embedded.design import ranked_columns, row_weights
-from featwise.methods.select.embedded.trees import depth_limit, forest_cost, forest_importances
-from featwise.methods.select.weighted import WeightedSelector, weighty_rows
+from featwise.methods.select.embedded.trees import ForestSelector
 from featwise.table import Labelled
 
 REJECTED, TENTATIVE, CONFIRMED = range(3)
@@ -20,7 +17,7 @@ _LEAST_SHADOWS = 5
 
 
 @estimator
-class Boruta(Ranker, WeightedSelector):
+class Boruta(ForestSelector):
     """Keeps every column that a forest finds more useful than shuffled columns (Kursa and Rudnicki 2010).
 
     Each round grows a forest on the columns still in play and a shuffled copy of each. A column scores a hit if it
@@ -53,37 +50,29 @@ class Boruta(Ranker, WeightedSelector):
     alpha: float = 0.01
     max_rounds: int = 100
     keep_tentative: bool = False
-    n_trees: int = 100
     max_depth: int | None = 5
-    balanced: bool = False
-    random_state: Seed = 0
-    n_jobs: int | None = None
 
     def cost(self, size: Size) -> float:
         # Most columns are out after some rounds.
         early, late = min(self.max_rounds, 15), min(max(self.max_rounds - 15, 0), 60)
-        wide = forest_cost(replace(size, columns=2 * size.columns), self.n_trees, self.max_depth)
-        return early * wide + late * forest_cost(replace(size, columns=30), self.n_trees, self.max_depth)
-
-    def may_hang(self, size: Size) -> bool:
-        return True
+        wide = super().cost(replace(size, columns=2 * size.columns))
+        return early * wide + late * super().cost(replace(size, columns=30))
 
     def _score(self, data: Labelled) -> Array:
         check_number("alpha", self.alpha, 1e-12, 0.5)
         check_number("max_rounds", self.max_rounds, 1, whole=True)
-        check_number("n_trees", self.n_trees, 1, whole=True)
-        data, width = weighty_rows(data), data.table.schema.width
-        (ranks, origins), weights = ranked_columns(data.table), row_weights(data, self.balanced)
-        rng, depth = np.random.default_rng(self._seed), depth_limit(self.max_depth, data)
+        rows, width = self._training_set(data), data.table.schema.width
+        rng = np.random.default_rng(self._seed)
         state, hits = np.full(width, TENTATIVE), np.zeros(width, np.intp)
         own, rival = np.zeros(width), np.zeros(width)
         self.n_rounds_ = 0
         while self.n_rounds_ < self.max_rounds and (state == TENTATIVE).any():
             self.n_rounds_ += 1
             playing = state != REJECTED
-            columns, owners = _with_shadows(ranks[playing[origins]], origins[playing[origins]], width, rng)
-            shares = forest_importances(columns, data.y, weights, self.n_trees, depth, rng, self.n_jobs)
-            real, shadows = np.split(np.bincount(owners, shares), [width])
+            live = playing[rows.origins]
+            ranks, origins = _with_shadows(rows.ranks[live], rows.origins[live], width, rng)
+            shares = self._importances(rows._replace(ranks=ranks, origins=origins), width, rng)
+            real, shadows = np.split(shares, [width])
             hits += real > shadows.max()
             own += real
             rival += playing * shadows.max()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.kernels.gini import dense_ranks
+from featwise.kernels.tree_growing import dense_ranks
 from featwise.methods.encoding import learn_encoding
 from featwise.table import Labelled, Table
 

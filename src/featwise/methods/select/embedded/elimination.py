@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 
 from featwise.arrays import Array
 from featwise.errors import InputError
+from featwise.evaluation.metrics import Scorer
 from featwise.evaluation.splits import Fold
 from featwise.methods.base import Seed, check_number, estimator
 from featwise.methods.cost import Size
@@ -17,13 +19,12 @@ from featwise.methods.learn.linear import LDA
 from featwise.methods.select.criteria.scoring import Scoring
 from featwise.methods.select.criteria.split import Split, fold_result, inner_folds, score_results, seeded_classifier
 from featwise.methods.select.embedded.importance import RIDGE, RidgeWeights, model_importances
-from featwise.methods.select.weighted import WeightedSelector
-from featwise.methods.selector import Request
+from featwise.methods.selector import Request, Selector, TakesGroups
 from featwise.table import Labelled, Table
 
 
 @estimator
-class RecursiveElimination(WeightedSelector):
+class RecursiveElimination(TakesGroups, Selector):
     """Fits a model, drops the features that it leans on least, and repeats (Guyon et al. 2002).
 
     With a range or ``"auto"``, the elimination is first run inside each fold, and the number of features with the best
@@ -51,11 +52,11 @@ class RecursiveElimination(WeightedSelector):
     [3, 7]
     """
 
-    estimator: Any = None
+    estimator: BaseEstimator | None = None
     _: KW_ONLY
     step: float = 0.2
-    cv: Any = 5
-    scoring: Any = "balanced_accuracy"
+    cv: object = 5
+    scoring: str | Scorer | None = "balanced_accuracy"
     penalty: float = 0.001
     random_state: Seed = 0
 
@@ -69,12 +70,11 @@ class RecursiveElimination(WeightedSelector):
         check_number("step", self.step, 1e-9, 1e12)
         check_number("penalty", self.penalty, 0, 1e12)
         data = data.with_table(Table(data.table.dense(), data.table.schema))
-        seed = self._seed
-        model = seeded_classifier(LDA(RIDGE) if self.estimator is None else self.estimator, data, seed)
+        model = seeded_classifier(LDA(RIDGE) if self.estimator is None else self.estimator, data, self._seed)
         sizes = self._sizes(request)
         self.path_ = None
         if request.least < request.most:
-            self.path_ = self._validate(model, data, request, sizes, inner_folds(self.cv, data, seed))
+            self.path_ = self._validate(model, data, request, sizes, inner_folds(self.cv, data, self._seed))
             sizes = [size for size in sizes if size >= self.path_["objective"].round(10).iloc[::-1].idxmax()]
         rows = np.arange(len(data)) if data.weights is None else np.flatnonzero(data.weights)
         rounds = self._eliminate(Split(model, data, (rows, rows[:1]), request.unit_of), request, sizes, None)
@@ -90,7 +90,7 @@ class RecursiveElimination(WeightedSelector):
         return sizes
 
     def _eliminate(
-        self, split: Split, request: Request, sizes: list[int], judge: Callable[[Any, Table], None] | None
+        self, split: Split, request: Request, sizes: list[int], judge: Callable[[Classifier, Table], None] | None
     ) -> Array:
         """Return how many of ``sizes`` each unit lasts for. ``judge`` gets the fitted model at each allowed size."""
         chosen, rounds = np.ones(request.n_units, bool), np.zeros(request.n_units, np.intp)
@@ -115,7 +115,7 @@ class RecursiveElimination(WeightedSelector):
         results: list[Any] = []
         for number, fold in enumerate(folds):
 
-            def judge(fitted: Any, test: Table, number: int = number) -> None:
+            def judge(fitted: Classifier, test: Table, number: int = number) -> None:
                 results.append(fold_result(fitted, test, scoring, number))
 
             self._eliminate(Split(model, data, fold, request.unit_of), request, sizes, judge)

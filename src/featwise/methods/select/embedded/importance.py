@@ -9,6 +9,7 @@ from sklearn.pipeline import Pipeline
 from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.methods.external import ExternalClassifier
+from featwise.methods.learn.base import Classifier
 from featwise.methods.learn.linear import LinearClassifier
 from featwise.methods.learn.trees import Forest, Tree
 from featwise.methods.select.criteria.split import Split
@@ -54,7 +55,7 @@ class RidgeWeights:
         return np.bincount(self.owners[self.left], np.square(weights).sum(axis=1), len(chosen))
 
 
-def model_importances(split: Split, chosen: Array, fitted: Any = None) -> Array:
+def model_importances(split: Split, chosen: Array, fitted: Classifier | None = None) -> Array:
     """Return each unit's squared coefficients or share of the splits, fitting the classifier if that is not done."""
     columns, model = np.flatnonzero(chosen[split.owners]), split.model
     owners = split.owners[columns]

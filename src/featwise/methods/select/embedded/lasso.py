@@ -1,7 +1,6 @@
 """Selection by an L1 penalty."""
 
 from dataclasses import KW_ONLY, field
-from typing import Any
 
 import numpy as np
 from scipy.special import logit
@@ -11,9 +10,9 @@ from featwise.kernels.lasso import fit_lasso
 from featwise.kernels.threads import imap
 from featwise.methods.base import check_number, estimator
 from featwise.methods.cost import Size
+from featwise.methods.score.target import weighted_rows
 from featwise.methods.select.embedded.design import class_targets, row_weights, standard_columns
-from featwise.methods.select.weighted import WeightedSelector, weighty_rows
-from featwise.methods.selector import Request
+from featwise.methods.selector import FeatureCount, Request, Selector, TakesGroups
 from featwise.table import Labelled
 
 _EASING = 0.7
@@ -22,7 +21,7 @@ _THREADS_FROM_CELLS = 100_000
 
 
 @estimator
-class L1Selector(WeightedSelector):
+class L1Selector(TakesGroups, Selector):
     """Keeps the columns whose coefficient is not zero in L1-penalised logistic regression (Tibshirani 1996).
 
     Columns are z-scores, the intercept is free, and each class is fitted against the rest. If too few columns enter
@@ -47,7 +46,7 @@ class L1Selector(WeightedSelector):
     [3, 7]
     """
 
-    n_features_to_select: Any = field(default="auto", kw_only=False)
+    n_features_to_select: FeatureCount = field(default="auto", kw_only=False)
     _: KW_ONLY
     C: float | None = None
     balanced: bool = False
@@ -57,7 +56,7 @@ class L1Selector(WeightedSelector):
         return 0.001 + 1e-8 * size.rows * (size.width + 20) * size.classes
 
     def _select(self, data: Labelled, request: Request) -> Array:
-        self.scores_ = self._score(weighty_rows(data), request)
+        self.scores_ = self._score(weighted_rows(data), request)
         best = np.full(request.n_units, -np.inf)
         np.maximum.at(best, request.unit_of, self.scores_)
         best[request.kept] = np.inf
@@ -81,8 +80,9 @@ class L1Selector(WeightedSelector):
             slopes = fit_lasso(columns, targets[c], shares, penalties[c], coefficients[c], margins[c])
             return np.asarray(np.abs(slopes) / penalties[c])
 
+        n_jobs = self.n_jobs if columns.size >= _THREADS_FROM_CELLS else 1
         for _ in range(_MOST_EASINGS):
-            pulls = list(imap(pull, range(len(targets)), self.n_jobs if columns.size >= _THREADS_FROM_CELLS else 1))
+            pulls = list(imap(pull, range(len(targets)), n_jobs))
             sizes = np.bincount(origins, np.abs(coefficients).sum(axis=0))
             if len(np.union1d(request.unit_of[sizes > 0], request.kept)) >= request.least:
                 break

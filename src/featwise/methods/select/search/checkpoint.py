@@ -7,10 +7,10 @@ import re
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from featwise.arrays import Array
 from featwise.atomic import replacing
 from featwise.errors import InputError, listed
 
@@ -21,7 +21,7 @@ _PAUSE = 2.0
 class Checkpoint:
     """A JSON file that belongs to one table and one set of settings. Any other file is refused and left as it is."""
 
-    def __init__(self, path: Any, arrays: Iterable[Any], settings: Mapping[str, Any]) -> None:
+    def __init__(self, path: object, arrays: Iterable[Array | None], settings: Mapping[str, object]) -> None:
         if not isinstance(path, str | os.PathLike):
             raise InputError(f"checkpoint must be the name of a file, not {path!r}.")
         self.path, self._due = Path(path), 0.0
@@ -52,7 +52,7 @@ class Checkpoint:
     def due(self) -> bool:
         return time.monotonic() >= self._due
 
-    def save(self, scores: Mapping[int, float], best: Mapping[str, Any]) -> None:
+    def save(self, scores: Mapping[int, float], best: Mapping[str, object]) -> None:
         """Replace the file in one step. ``best`` is there for a person to read."""
         start = time.monotonic()
         content = {
@@ -73,7 +73,7 @@ class Checkpoint:
         return InputError(f"{self.path} {reason}. Delete it to start afresh, or give checkpoint another name.")
 
 
-def _digest(arrays: Iterable[Any]) -> str:
+def _digest(arrays: Iterable[Array | None]) -> str:
     digest = hashlib.sha256()
     for array in arrays:
         values = np.ascontiguousarray([] if array is None else array, np.float64)
@@ -82,7 +82,7 @@ def _digest(arrays: Iterable[Any]) -> str:
     return digest.hexdigest()
 
 
-def _spelled(value: Any) -> str:
+def _spelled(value: object) -> str:
     """Return a setting as text that is the same in another process. An estimator's parameters are listed apart."""
     if hasattr(value, "get_params"):
         return type(value).__qualname__

@@ -5,11 +5,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.datasets import load_digits
-from sklearn.ensemble import ExtraTreesClassifier
 
 from featwise.kernels.joint_cells import explain_by_cells
-from featwise.methods.learn.quick import QuickForest
 
 
 @given(st.integers(0, 10**6), st.integers(1, 50), st.integers(2, 4), st.integers(1, 3))
@@ -24,19 +21,3 @@ def test_joint_cells_match_a_group_by(seed, n, order, channels):
         cells = pd.DataFrame(residuals.T).groupby(list(codes[subset]))
         expected = (cells.transform("mean") ** 2).to_numpy().sum(), cells.ngroups
         assert found == pytest.approx(expected if sizes[subset].prod() <= 20 else (0, 0))
-
-
-@given(st.integers(0, 10**6), st.integers(1, 4))
-def test_full_trees_give_a_known_row_the_class_shares_of_its_copies(seed, width):
-    rng = np.random.default_rng(seed)
-    X, y = rng.integers(3, size=(40, width)), np.arange(40) % 3
-    expected = pd.get_dummies(y, dtype=float).groupby(list(X.T)).transform("mean").to_numpy()
-    assert QuickForest(balanced=False).fit(X, y).predict_proba(X) == pytest.approx(expected)
-
-
-def test_the_quick_forest_votes_like_extra_trees():
-    X, y = load_digits(return_X_y=True)
-    models = QuickForest(balanced=False), ExtraTreesClassifier(random_state=0)
-    ours, theirs = (model.fit(X[:300], y[:300]).predict_proba(X[300:800]) for model in models)
-    assert np.corrcoef(ours.ravel(), theirs.ravel())[0, 1] > 0.97
-    assert (ours.argmax(1) == y[300:800]).mean() > (theirs.argmax(1) == y[300:800]).mean() - 0.02

@@ -8,17 +8,20 @@ from operator import xor
 
 import numpy as np
 
+from featwise.arrays import Array
 from featwise.methods.select.criteria.base import Criterion, Move, Subset
+from featwise.methods.selector import Request
+from featwise.operations.base import mask_of
 
 GAIN = 1e-10
 """A smaller rise of the objective is rounding, not an improvement."""
 
 
-class Halt(Exception):
+class StopSearch(Exception):
     """The search must end now, with what it has."""
 
 
-class OutOfEvaluations(Halt):
+class OutOfEvaluations(StopSearch):
     pass
 
 
@@ -36,17 +39,13 @@ class Candidate:
     def subset(self) -> Subset:
         return self.base.symmetric_difference(self.move)
 
-    @property
-    def merit(self) -> tuple[float, int, float]:
-        """Higher is better. Of equals the smaller subset wins, and ``max`` takes the one that was scored first."""
-        return round(self.objective, 10), -self.size, self.score
-
 
 def merit(candidate: Candidate) -> tuple[float, int, float]:
-    return candidate.merit
+    """Higher is better. Of equals the smaller subset wins, and ``max`` takes the one that was scored first."""
+    return round(candidate.objective, 10), -candidate.size, candidate.score
 
 
-class Space:
+class SearchState:
     """Scores each subset once, within a budget. The answer has all of ``kept`` and from ``least`` to ``most`` units.
 
     A subset that cannot be scored gets minus infinity. ``known`` holds the scores by a 128-bit code, the exclusive or
@@ -54,11 +53,10 @@ class Space:
     through the known scores to where it stopped. ``report`` is called after each block of new scores.
     """
 
-    def __init__(
-        self, criterion: Criterion, kept: Iterable[int], free: Iterable[int], least: int, most: int, budget: int
-    ) -> None:
-        self.criterion, self.least, self.most, self.budget = criterion, least, most, budget
-        self.kept, self.free = frozenset(kept), list(free)
+    def __init__(self, criterion: Criterion, request: Request, budget: int) -> None:
+        self.criterion, self.budget = criterion, budget
+        self.kept, self.free = _fixed_and_free(criterion.data.table.values, request)
+        self.least, self.most = request.least, min(request.most, len(self.kept) + len(self.free))
         self.full = self.kept.union(self.free)
         self.known: dict[int, float] = {}
         self.report: Callable[[], None] = lambda: None
@@ -130,6 +128,15 @@ class Space:
             rival = self.best_of_size.get(size)
             if score > (-np.inf if rival is None else rival.score):
                 self.best_of_size[size] = candidate
-                if not self.gap(size) and (self.best is None or candidate.merit > self.best.merit):
+                if not self.gap(size) and (self.best is None or merit(candidate) > merit(self.best)):
                     self.best = candidate
         return candidate
+
+
+def _fixed_and_free(values: Array, request: Request) -> tuple[Subset, list[int]]:
+    """Constant units stay out of the search, unless they are needed to make up the number."""
+    same = ((values == values[0]) | (np.isnan(values) & np.isnan(values[0]))).all(axis=0)
+    varying, kept = mask_of(request.unit_of[~same], request.n_units), mask_of(request.kept, request.n_units)
+    shortage = max(0, request.least - int((varying | kept).sum()))
+    kept[np.flatnonzero(~varying & ~kept)[:shortage]] = True
+    return frozenset(np.flatnonzero(kept).tolist()), np.flatnonzero(varying & ~kept).tolist()

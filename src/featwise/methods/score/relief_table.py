@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.kernels import simd
 from featwise.kernels.relief_distances import GRID, add_nominal_distances, numeric_distances, pack_planes
 from featwise.kernels.relief_sums import WIDE, add_maxima, add_mismatches, list_pairs
-from featwise.kernels.simd import LANES, LINE
 from featwise.kernels.threads import imap, map_blocks
 
-BLOCK = 4 * LANES
+BLOCK = 4 * simd.WIDTH
 """Rows that are scored together. The matrices are padded with rows of zeros to a multiple of it."""
 
 _LEAST_ROUNDED_WIDTH, _LEAST_ROUNDED_ROWS = 32, 400
@@ -23,7 +23,7 @@ _LEAST_THREADED_CELLS = 5_000_000
 _CELLS_AT_ONCE = 1 << 16
 
 
-class Space:
+class PackedTable:
     """The ``rows`` of ``values``, with numbers scaled to 0..1 and nominal codes packed into bit planes.
 
     ``levels`` counts each column's levels, and is 0 for a numeric one. A missing number is stored as 1/2 and adds
@@ -75,7 +75,8 @@ class Space:
         self._in_parts(scale, width)
 
     def _round(self) -> None:
-        self.rounded, self.error, width = None, 0.0, len(self.numeric)
+        self.rounded, self.error = None, 0.0
+        width = len(self.numeric)
         if width < _LEAST_ROUNDED_WIDTH or self.n_rows < _LEAST_ROUNDED_ROWS:
             return
         self.rounded = rounded = _padded(self.height, width, np.uint32)
@@ -111,7 +112,7 @@ class Space:
     def _in_parts(self, work: Callable[[slice], None], width: int) -> None:
         """Work through the rows in runs whose temporary copies fit the cache."""
         if width:
-            step = max(LANES, _CELLS_AT_ONCE // width)
+            step = max(simd.WIDTH, _CELLS_AT_ONCE // width)
             map_blocks(lambda start, stop: work(slice(start, stop)), self.n_rows, step, self.n_jobs)
 
     @property
@@ -176,16 +177,16 @@ def _round_up(count: int, step: int) -> int:
 
 def aligned(height: int, width: int, dtype: type = np.float64, *, zeros: bool = False) -> Array:
     """Return a matrix that begins where a line of the processor's cache does."""
-    cells: Array = (np.zeros if zeros else np.empty)(height * width + LINE, dtype)
-    start = -cells.ctypes.data % LINE // cells.itemsize
+    cells: Array = (np.zeros if zeros else np.empty)(height * width + simd.LINE, dtype)
+    start = -cells.ctypes.data % simd.LINE // cells.itemsize
     return cells[start : start + height * width].reshape(height, width)
 
 
 def _padded(height: int, width: int, dtype: type) -> Array:
     """Return zeros whose rows are whole, aligned vectors."""
-    width = _round_up(width, LANES)
+    width = _round_up(width, simd.WIDTH)
     if width and width % 128 == 0:  # Rows a large power of two apart would compete for the same few lines.
-        width += LANES
+        width += simd.WIDTH
     return aligned(height, width, dtype, zeros=True)
 
 

@@ -7,8 +7,8 @@ from featwise.arrays import Array
 _STORED_COLUMNS = 400
 
 
-class Moments:
-    """The moments of the classes that have rows, about the overall mean.
+class PooledCovariance:
+    """The priors and means of the classes that have rows, about the overall mean, and the covariance within them.
 
     The covariance of a wide table is never formed whole: each request computes its own part.
     """

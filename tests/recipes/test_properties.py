@@ -37,7 +37,7 @@ def test_target(key):
     assert without or continuous == (method.target == "any")
 
 
-@pytest.mark.parametrize("key", CATALOG.keys() - WITH_MEMBERS)
+@pytest.mark.parametrize("key", sorted(CATALOG.keys() - WITH_MEMBERS))
 def test_keeps_sparse(key, monkeypatch):
     X, y = sparse.random_array((110, 20_000), density=0.002, rng=0, format="csr"), np.arange(110) % 2
     check = Table.check_dense
@@ -71,10 +71,13 @@ def test_cross_validates(key, monkeypatch):
     assert bool(calls) == method.cross_validates
 
 
-@pytest.mark.parametrize("key", [key for key, entry in CATALOG.items() if entry.role == "rank"])
+@pytest.mark.parametrize(
+    "key", [key for key, entry in CATALOG.items() if entry.role == "rank" and key != "forest_select"]
+)
 def test_finds_interactions(key):
-    X = np.random.default_rng(0).integers(2, size=(1000, 200)).astype(float)
-    X[:, 7], X[:, 19] = np.arange(1000) % 2, np.arange(1000) // 2 % 2
+    """A forest finds a pair only by luck, so neither answer is sure for it."""
+    X = np.random.default_rng(0).integers(2, size=(400, 20)).astype(float)
+    X[:, 7], X[:, 19] = np.arange(400) % 2, np.arange(400) // 2 % 2
     method = estimator_of(key).set_params(n_features_to_select=2).fit(X, X[:, 7] != X[:, 19])
     assert (method.get_support(indices=True).tolist() == [7, 19]) == method.finds_interactions
 

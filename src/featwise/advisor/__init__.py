@@ -1,1 +1,7 @@
-"""From a table to advice: screen, profile, shortlist, race."""
+"""From a labelled table to a recipe, its score and a fitted model.
+
+``estimator`` is the scikit-learn face, and ``run`` the way from start to end. ``problem`` checks the ``settings``
+against the table and screens it. ``shortlist`` picks recipes from what the knowledge expects, ``adapter`` fits them to
+this table, and ``search`` races them. ``selection`` chooses from the stored out-of-fold predictions and scores that
+choice, ``fitting`` fits the winner on all the rows, and ``reasons`` puts it into words. ``results`` is what users get.
+"""

@@ -7,8 +7,9 @@ from cyclopts import Group, Parameter
 
 from featwise.cli import terminal
 from featwise.cli.options import Jobs, Json, KnowledgeFile, Scheduler, Seed
-from featwise.cli.reading import File, Reading, read_all
-from featwise.cli.roles import Roles, features_named
+from featwise.cli.reading import File, Reading
+from featwise.cli.roles import Roles
+from featwise.workflows.reading import features_named, read_all
 
 _GOAL = Parameter(group=Group("What to aim for", sort_key=-2), negative="")
 _OUTPUTS = ("model.featwise", "report.html", "advice.json")

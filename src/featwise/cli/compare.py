@@ -6,8 +6,9 @@ from cyclopts import Parameter
 
 from featwise.cli import terminal
 from featwise.cli.options import Jobs, Json, Scheduler, Seed
-from featwise.cli.reading import File, Reading, read_all
+from featwise.cli.reading import File, Reading
 from featwise.cli.roles import Roles
+from featwise.workflows.reading import read_all
 
 
 def compare(

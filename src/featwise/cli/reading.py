@@ -6,7 +6,6 @@ from typing import Annotated
 from cyclopts import Group, Parameter
 
 from featwise.files.options import Dialect, Options
-from featwise.workflows.reading import read_all as read_all
 
 _FLAGS = Parameter(name="*", group=Group("Reading the file", sort_key=1), negative_iterable="", show_default=False)
 

@@ -7,7 +7,6 @@ from cyclopts import Group, Parameter
 
 from featwise.cli.options import Independent
 from featwise.workflows.reading import feature_named
-from featwise.workflows.reading import features_named as features_named
 
 if TYPE_CHECKING:
     from featwise.advisor.settings import Settings

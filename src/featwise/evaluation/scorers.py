@@ -47,7 +47,7 @@ def _refusal(scorer: Scorer, replay: "Replay") -> str | None:
 
 @dataclass(frozen=True, eq=False)
 class ScorerFormula:
-    """Calls a scorer once for each weighting of the rows. Without ``classes``, the positive one is 1 and the other 0."""
+    """Calls a scorer once for each weighting of the rows. Without ``classes``, it sees 1 for positive, and 0."""
 
     scorer: Scorer
     classes: Array | None

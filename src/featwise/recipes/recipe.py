@@ -67,6 +67,8 @@ class Recipe:
     @staticmethod
     def parse(text: "str | Recipe") -> "Recipe":
         """Read a recipe's text. It is parsed, never evaluated."""
+        if not isinstance(text, str | Recipe):
+            raise InputError(f"A recipe is text, such as 'anova(k=5)', but a {type(text).__name__} was given.")
         return text if isinstance(text, Recipe) else _from_calls(syntax.parse(text))
 
     def __str__(self) -> str:

@@ -60,12 +60,12 @@ def labelled(table: Table, y: Any, weights: Any = None, groups: Any = None, *, c
     """Attach labels to a table by position. A continuous target is refused unless ``continuous`` allows it."""
     n = len(table)
     extras: dict[str, Any] = {
-        "weights": None if weights is None else _weights(_vector(weights, n, "sample_weight")),
-        "groups": None if groups is None else pd.factorize(_vector(groups, n, "groups"), use_na_sentinel=False)[0],
+        "weights": None if weights is None else _weights(per_row(weights, n, "sample_weight")),
+        "groups": None if groups is None else pd.factorize(per_row(groups, n, "groups"), use_na_sentinel=False)[0],
     }
     if y is None:
         return Labelled(table, np.zeros(n, np.intp), **extras)
-    column = _vector(y, n, "y")
+    column = per_row(y, n, "y")
     codes, classes = _classes(column)
     numeric = classes.dtype.kind in "iuf"
     if absent := np.count_nonzero(codes < 0) or (numeric and np.count_nonzero(np.isinf(classes)[codes])):
@@ -84,14 +84,14 @@ def labelled(table: Table, y: Any, weights: Any = None, groups: Any = None, *, c
 
 def labelled_as(table: Table, y: Any, classes: Array, weights: Any = None) -> Labelled:
     """Attach labels that must be among a fitted model's ``classes``, not all of which need occur."""
-    codes, found = _classes(_vector(y, len(table), "y"))
+    codes, found = _classes(per_row(y, len(table), "y"))
     if (codes < 0).any():
         raise InputError(f"The target is missing in {np.count_nonzero(codes < 0):,} rows. Drop those rows.")
     known = replace(labelled(table, None, weights), classes=classes)
     return replace(known, y=np.array([known.position_of(label) for label in found.tolist()])[codes])
 
 
-def _vector(values: Any, n: int, name: str) -> Any:
+def per_row(values: Any, n: int, name: str) -> Any:
     """Return one value per row, as a NumPy or pandas array."""
     values = values.to_pandas() if hasattr(values, "to_pandas") and not isinstance(values, pd.Series) else values
     values = unmasked(values) if isinstance(values, np.ndarray) else values

@@ -6,13 +6,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from featwise.advisor.settings import Columns
-from featwise.errors import InputError
 from featwise.files.column_order import Origin
 from featwise.files.read import Dataset
-from featwise.recipes.recipe import Recipe
 from featwise.table import as_table
 from featwise.table.frames import unwrap
-from featwise.table.labelled import _vector
+from featwise.table.labelled import per_row
 from featwise.table.schema import distinct
 
 
@@ -27,15 +25,9 @@ def dataset_of(X: object, y: ArrayLike | None, categorical_features: Columns | N
     if y is not None:
         name = getattr(y, "name", None)
         target = distinct([*names, "target" if name is None else str(name)])[-1]
-        labels = pd.Series(_vector(y, len(table), "y"), name=target)
+        labels = pd.Series(per_row(y, len(table), "y"), name=target)
     written = None
     if isinstance(frame := unwrap(X)[0], pd.DataFrame) and not table.is_sparse:
         written = pd.concat([frame.set_axis(names, axis=1).reset_index(drop=True), labels], axis=1)
     origin = Origin(names) if labels is None else Origin((*names, target), target)
     return Dataset(table, labels, None, (), origin, written)
-
-
-def recipe_of(given: object) -> Recipe:
-    if not isinstance(given, str | Recipe):
-        raise InputError(f"A recipe is text, such as 'anova(k=5)', but a {type(given).__name__} was given.")
-    return Recipe.parse(given)

@@ -114,7 +114,7 @@ def test_the_answer_is_scikit_learns(model, direction):
 )
 def test_a_scoring_name_means_what_it_does_in_scikit_learn(scoring):
     (X, y), cv = base_table(), StratifiedKFold(4)
-    y = np.where(X[:, 0] > 0.5, 1, y)
+    y = np.where(X[:, 0] > 0.5, 0, y)  # The positive class is the rarest, and in scikit-learn it is 1.
     selector = WrapperSelector(GaussianNB(), cv=cv, scoring=scoring).fit(X, y)
     expected = cross_val_score(GaussianNB(), selector.transform(X), y, cv=cv, scoring=scoring).mean()
     assert selector.score_ == pytest.approx(expected)

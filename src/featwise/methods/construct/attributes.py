@@ -48,6 +48,8 @@ class FormulaFeatures(Method):
 
     target = "none"
 
+    keeps_sparse = True
+
     def _learn(self, data: Labelled) -> Operation:
         schema = data.table.schema
         steps: list[Operation] = []

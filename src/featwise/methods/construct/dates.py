@@ -45,6 +45,7 @@ class DateFeatures(ColumnStep):
     parts: str | Sequence[str] = "auto"
     differences: bool = True
 
+    keeps_sparse = True
     decodes_columns = True
 
     def cost(self, size: Size) -> float:

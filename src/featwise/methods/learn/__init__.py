@@ -1,1 +1,5 @@
-"""Classifiers that take a table as it is."""
+"""The classifiers.
+
+Most encode the table as plain numbers and fit one learner to those (see ``encoded``). The others combine classifiers.
+Each gives a score for every class, and can export itself as an ``Operation``.
+"""

@@ -34,6 +34,8 @@ class MissingRowDropper(RowFilter):
     ['b']
     """
 
+    keeps_sparse = True
+
     def _learn(self, data: Labelled) -> Operation:
         table = data.table
         empty = np.isnan(table.dense()).all(axis=0) if table.has_missing else np.zeros(table.schema.width, bool)

@@ -12,11 +12,7 @@ ENTRIES = [
         grid={"k": (1, 3, 7, 15)},
     ),
     Entry(
-        "bayes",
-        "learn.bayes:NaiveBayes",
-        "classify",
-        "Gaussian naive Bayes",
-        grid={"smoothing": (0.003, 0.03, 0.3)},
+        "bayes", "learn.bayes:NaiveBayes", "classify", "Gaussian naive Bayes", grid={"smoothing": (0.003, 0.03, 0.3)}
     ),
     Entry(
         "tree",

@@ -27,7 +27,7 @@ class Entry:
     path : ``module:Class`` below ``featwise.methods``, imported when first needed
     summary, citation : one line each
     aliases : short recipe parameters, such as ``k``, and the estimator parameters that they stand for
-    grid : values worth trying, by recipe parameter
+    grid : a classifier's values that are worth trying, by recipe parameter
     nested : the parameter that takes nested recipes: ``estimator`` takes one that ends in a classifier,
         ``estimators`` several, and ``method`` one without a classifier
     default_nested : the nested recipes when none is given

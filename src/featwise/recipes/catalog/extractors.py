@@ -13,7 +13,6 @@ ENTRIES: list[Entry] = [
         "Principal components: the uncorrelated directions of most variance",
         citation="Jolliffe 1986",
         aliases=SIZE,
-        grid={"t": (0.65, 0.85, 0.95, 0.99)},
     ),
     Entry(
         "par",
@@ -22,7 +21,6 @@ ENTRIES: list[Entry] = [
         "Parametric extraction: Fisher's discriminants, which spread the class means",
         citation="Fukunaga 1991",
         aliases=SIZE,
-        grid={"shrinkage": (0.01, 0.05, 0.2, 0.6)},
     ),
     Entry(
         "npar",
@@ -31,7 +29,6 @@ ENTRIES: list[Entry] = [
         "Nonparametric extraction: discriminants that follow the boundary between the classes",
         citation="Fukunaga 1991; Tsymbal, Puuronen, Pechenizkiy, Baumgarten and Patterson 2002",
         aliases=SIZE,
-        grid={"t": (0.65, 0.85, 0.95), "power": (0.5, 1)},
     ),
     Entry(
         "kpca",
@@ -40,7 +37,6 @@ ENTRIES: list[Entry] = [
         "Kernel PCA: principal components that may curve, by a Gaussian kernel",
         citation="Schölkopf, Smola and Müller 1998",
         aliases=SIZE,
-        grid={"k": (5, 20, 50)},
     ),
     Entry(
         "pursuit",
@@ -49,7 +45,6 @@ ENTRIES: list[Entry] = [
         "Projection pursuit: the directions that look least Gaussian",
         citation="Friedman and Tukey 1974; Hyvärinen 1999",
         aliases=SIZE,
-        grid={"k": (2, 5, 10)},
     ),
     Entry(
         "svd",
@@ -58,7 +53,6 @@ ENTRIES: list[Entry] = [
         "Truncated SVD: the best approximation of low rank, with no centring",
         citation="Eckart and Young 1936",
         aliases=SIZE,
-        grid={"k": (10, 30, 100)},
     ),
     Entry(
         "varclus",
@@ -66,7 +60,6 @@ ENTRIES: list[Entry] = [
         "extract",
         "Variable clustering: the mean of each group of correlated columns",
         aliases={"k": "n_components", "r": "min_correlation"},
-        grid={"r": (0.5, 0.7, 0.9)},
     ),
     Entry(
         "fourier",
@@ -74,7 +67,6 @@ ENTRIES: list[Entry] = [
         "extract",
         "The strongest Fourier coefficients of each row, read as a signal",
         aliases=SIZE,
-        grid={"t": (0.9, 0.99, 0.999)},
     ),
     Entry(
         "wavelet",
@@ -82,6 +74,5 @@ ENTRIES: list[Entry] = [
         "extract",
         "The strongest wavelet coefficients of each row, read as a signal",
         aliases=SIZE,
-        grid={"t": (0.9, 0.99, 0.999), "wavelet": ("haar", "db4")},
     ),
 ]

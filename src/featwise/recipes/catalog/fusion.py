@@ -9,7 +9,6 @@ ENTRIES: list[Entry] = [
         "construct",
         "Appends mean ranks of features that find a rare class; tested with a nested classifier, or without one",
         citation="Tian, Weiss, Hsu and Ma 2007",
-        grid={"k": (2, 3)},
         nested="estimator",
     ),
     Entry(
@@ -19,7 +18,6 @@ ENTRIES: list[Entry] = [
         "Several recipes, selected or weighted for each row by their errors near it",
         citation="Tsymbal et al. 2003",
         aliases={"k": "n_neighbors"},
-        grid={"rule": ("ds", "dv", "dvs"), "space": ("original", "npar")},
         nested="estimators",
         default_nested=("bayes", "tree(depth=3)", "knn"),
     ),

@@ -12,13 +12,7 @@ ENTRIES = [
         "prepare",
         "Leave out the training rows that have a missing value",
     ),
-    Entry(
-        "impute",
-        "prepare.missing:Imputer",
-        "prepare",
-        "Fill missing cells with the column's mean, median or mode",
-        grid={"strategy": ("mean", "median")},
-    ),
+    Entry("impute", "prepare.missing:Imputer", "prepare", "Fill missing cells with the column's mean, median or mode"),
     Entry(
         "impute_class",
         "prepare.missing:ClassImputer",
@@ -32,7 +26,6 @@ ENTRIES = [
         "prepare",
         "Predict missing cells from the other columns",
         citation="van Buuren and Groothuis-Oudshoorn 2011",
-        grid={"classifier": ("tree", "bayes")},
     ),
     Entry(
         "smooth",
@@ -41,7 +34,6 @@ ENTRIES = [
         "Replace numbers by the mean or the nearer boundary of their equal-depth bin",
         citation=_TEXTBOOK,
         aliases={"bins": "n_bins"},
-        grid={"bins": (3, 10, 30), "by": ("means", "boundaries")},
     ),
     Entry(
         "smooth_regression",
@@ -56,7 +48,6 @@ ENTRIES = [
         "prepare",
         "Flag, drop or blank values far out in their column: z-score, IQR or Grubbs's test",
         citation="Grubbs 1969",
-        grid={"rule": ("z", "iqr", "grubbs")},
     ),
     Entry(
         "outliers_ellipsoid",
@@ -64,7 +55,6 @@ ENTRIES = [
         "prepare",
         "Flag, drop or blank rows with a large robust Mahalanobis distance",
         citation="Rousseeuw and Van Driessen 1999",
-        grid={"level": (0.001, 0.025)},
     ),
     Entry(
         "outliers_distance",
@@ -72,7 +62,6 @@ ENTRIES = [
         "prepare",
         "Flag, drop or blank rows far from their k-th neighbour",
         aliases={"k": "n_neighbors"},
-        grid={"threshold": (1.5, 3)},
     ),
     Entry(
         "outliers_lof",
@@ -81,7 +70,6 @@ ENTRIES = [
         "Flag, drop or blank rows with a high local outlier factor",
         citation="Breunig et al. 2000",
         aliases={"k": "n_neighbors"},
-        grid={"threshold": (1.5, 2)},
     ),
     Entry(
         "outliers_dbscan",
@@ -89,7 +77,6 @@ ENTRIES = [
         "prepare",
         "Flag, drop or blank the rows that DBSCAN calls noise",
         citation="Ester et al. 1996",
-        grid={"min_samples": (5, 10)},
     ),
     Entry(
         "outliers_kmeans",
@@ -97,7 +84,6 @@ ENTRIES = [
         "prepare",
         "Flag, drop or blank the rows of small, distant k-means clusters",
         aliases={"k": "n_clusters"},
-        grid={"k": (8, 20)},
     ),
     Entry(
         "codes",
@@ -106,10 +92,7 @@ ENTRIES = [
         "Give each label one spelling, apply synonyms and make sentinel codes missing",
     ),
     Entry(
-        "zscore",
-        "prepare.normalise:ZScoreNormaliser",
-        "prepare",
-        "Scale numbers to mean 0 and standard deviation 1",
+        "zscore", "prepare.normalise:ZScoreNormaliser", "prepare", "Scale numbers to mean 0 and standard deviation 1"
     ),
     Entry(
         "minmax",
@@ -146,7 +129,6 @@ ENTRIES = [
         "prepare",
         "Cut numbers into intervals of equal depth, of equal width, or by k-means",
         aliases={"bins": "n_bins"},
-        grid={"bins": (3, 5, 10), "strategy": ("depth", "width", "kmeans")},
     ),
     Entry(
         "centres",
@@ -154,7 +136,6 @@ ENTRIES = [
         "prepare",
         "Replace the training rows by each class's k-means centres, weighted by size",
         aliases={"k": "n_clusters"},
-        grid={"k": (5, 20, 100)},
     ),
     Entry(
         "formula",
@@ -165,11 +146,7 @@ ENTRIES = [
         example='formula(add={square: "a ^ 2"})',
     ),
     Entry(
-        "polynomial",
-        "construct.attributes:ProductFeatures",
-        "construct",
-        "Add powers and products of numeric columns",
-        grid={"interaction_only": (False, True)},
+        "polynomial", "construct.attributes:ProductFeatures", "construct", "Add powers and products of numeric columns"
     ),
     Entry(
         "dates",

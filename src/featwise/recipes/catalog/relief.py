@@ -4,7 +4,6 @@ from featwise.recipes.catalog.entry import COUNT, Entry
 
 _ALIASES = {**COUNT, "samples": "n_samples"}
 _WITH_NEIGHBOURS = {**_ALIASES, "neighbors": "n_neighbors"}
-_COUNTS = {"k": (5, 10, 20, 50)}
 
 
 ENTRIES: list[Entry] = [
@@ -15,7 +14,6 @@ ENTRIES: list[Entry] = [
         "Differences to the nearest row of each class",
         citation="Kira and Rendell 1992",
         aliases=_ALIASES,
-        grid=_COUNTS,
     ),
     Entry(
         "relieff",
@@ -24,7 +22,6 @@ ENTRIES: list[Entry] = [
         "Differences to the nearest rows of each class; finds columns that matter only together",
         citation="Kononenko 1994",
         aliases=_WITH_NEIGHBOURS,
-        grid={**_COUNTS, "neighbors": (10, 30)},
     ),
     Entry(
         "multisurf",
@@ -33,7 +30,6 @@ ENTRIES: list[Entry] = [
         "ReliefF with a radius for each row in place of a number of neighbours",
         citation="Urbanowicz et al. 2018",
         aliases=_ALIASES,
-        grid=_COUNTS,
     ),
     Entry(
         "turf",
@@ -42,6 +38,5 @@ ENTRIES: list[Entry] = [
         "ReliefF in rounds that drop the worst columns; finds interactions in wide tables",
         citation="Moore and White 2007",
         aliases=_WITH_NEIGHBOURS,
-        grid=_COUNTS,
     ),
 ]

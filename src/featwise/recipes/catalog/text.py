@@ -5,12 +5,7 @@ from featwise.recipes.catalog.extractors import SIZE
 
 ENTRIES: list[Entry] = [
     Entry(
-        "terms",
-        "extract.text:Terms",
-        "extract",
-        "A sparse column for each word of the free-text columns",
-        grid={"weighting": ("tfidf", "binary")},
-        revision=2,
+        "terms", "extract.text:Terms", "extract", "A sparse column for each word of the free-text columns", revision=2
     ),
     Entry(
         "lsi",
@@ -19,7 +14,6 @@ ENTRIES: list[Entry] = [
         "Latent semantic indexing: the truncated SVD of the terms",
         citation="Deerwester, Dumais, Furnas, Landauer and Harshman 1990",
         aliases=SIZE,
-        grid={"k": (20, 50, 100)},
         revision=2,
     ),
     Entry(
@@ -27,7 +21,6 @@ ENTRIES: list[Entry] = [
         "extract.text:TextBranch",
         "extract",
         "Run steps on the terms of the free-text columns, and join the result to the other columns",
-        grid={"weighting": ("tfidf", "binary")},
         nested="method",
         default_nested=("lsi",),
         revision=2,

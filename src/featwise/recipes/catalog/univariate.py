@@ -4,8 +4,7 @@ from featwise.recipes.catalog.entry import COUNT, Entry
 
 
 def _ranker(key: str, path: str, summary: str, citation: str = "", revision: int = 1) -> Entry:
-    grid = {"k": (5, 20, 100)}
-    return Entry(key, f"score.{path}", "rank", summary, citation=citation, aliases=COUNT, grid=grid, revision=revision)
+    return Entry(key, f"score.{path}", "rank", summary, citation=citation, aliases=COUNT, revision=revision)
 
 
 ENTRIES: list[Entry] = [
@@ -15,7 +14,6 @@ ENTRIES: list[Entry] = [
         "prepare",
         "Cut numbers into the intervals that tell the classes apart.",
         citation="Fayyad and Irani 1993",
-        grid={"penalty": ("rows", "candidates")},
     ),
     _ranker("infogain", "information:InfoGain", "Information gain: the bits that a feature tells of the class."),
     _ranker("gainratio", "information:GainRatio", "Information gain over the feature's entropy.", "Quinlan 1993"),

@@ -4,7 +4,6 @@ from featwise.recipes.catalog.entry import COUNT, Entry
 
 _SEARCH = {**COUNT, "evaluations": "max_evaluations", "iterations": "n_iterations", "population": "population_size"}
 _FOREST = {**COUNT, "trees": "n_trees", "depth": "max_depth"}
-_COUNTS = {"k": (5, 10, 20, 50)}
 
 
 ENTRIES: list[Entry] = [
@@ -15,7 +14,6 @@ ENTRIES: list[Entry] = [
         "Searches for the subset with which a classifier cross-validates best",
         citation="Kohavi and John 1997",
         aliases=_SEARCH,
-        grid={"search": ("forward", "floating", "best_first")},
         nested="estimator",
         default_nested=("knn",),
     ),
@@ -26,7 +24,6 @@ ENTRIES: list[Entry] = [
         "The subset with the largest ratio of scatter between classes to scatter within, by branch and bound",
         citation="Fukunaga 1991",
         aliases=_SEARCH,
-        grid={"k": (2, 3, 5, 10)},
     ),
     Entry(
         "tree_select",
@@ -35,7 +32,6 @@ ENTRIES: list[Entry] = [
         "The columns on which a pruned tree splits",
         citation="Breiman et al. 1984",
         aliases={**COUNT, "depth": "max_depth"},
-        grid={"pruning": (0.003, 0.01, 0.03)},
     ),
     Entry(
         "forest_select",
@@ -44,7 +40,6 @@ ENTRIES: list[Entry] = [
         "Each column's share of the fall in impurity in a random forest",
         citation="Breiman 2001",
         aliases=_FOREST,
-        grid=_COUNTS,
     ),
     Entry(
         "l1",
@@ -53,7 +48,6 @@ ENTRIES: list[Entry] = [
         "The columns that L1-penalised logistic regression gives a weight",
         citation="Tibshirani 1996",
         aliases=COUNT,
-        grid=_COUNTS,
     ),
     Entry(
         "rfe",
@@ -62,7 +56,6 @@ ENTRIES: list[Entry] = [
         "Drops the columns that a model leans on least, round by round",
         citation="Guyon et al. 2002",
         aliases=COUNT,
-        grid=_COUNTS,
         nested="estimator",
     ),
     Entry(
@@ -72,6 +65,5 @@ ENTRIES: list[Entry] = [
         "Every column that a forest finds more useful than shuffled columns",
         citation="Kursa and Rudnicki 2010",
         aliases={**_FOREST, "rounds": "max_rounds"},
-        grid={"keep_tentative": (False, True)},
     ),
 ]

@@ -21,7 +21,7 @@ from featwise.workflows.apply.output import output_frame
 from featwise.workflows.apply.roles import Roles, assign_roles
 from featwise.workflows.apply.settings import ApplySettings, Files, model_path
 from featwise.workflows.apply.steps import fit_steps
-from featwise.workflows.arguments import dataset_of, recipe_of
+from featwise.workflows.arguments import dataset_of
 from featwise.workflows.reading import Combining
 
 
@@ -84,7 +84,7 @@ def apply(
     >>> applied.frame["age"].tolist(), applied.steps[0].cells
     ([30.0, 35.0, 40.0], {'age': 1})
     """
-    recipe = recipe_of(recipe)
+    recipe = Recipe.parse(recipe)
     data = dataset_of(X, y, categorical_features)
     schema = data.table.schema
     carry, use = (schema.take(schema.find(columns)).names for columns in (carry, use))

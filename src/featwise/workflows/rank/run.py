@@ -24,7 +24,7 @@ from featwise.screening.links import first_rows
 from featwise.screening.probe import quick_score
 from featwise.screening.result import GIVES_GROUPS, IDENTIFIERS, RESTATES_LABEL
 from featwise.table import Labelled, Table, labelled
-from featwise.workflows.arguments import dataset_of, recipe_of
+from featwise.workflows.arguments import dataset_of
 from featwise.workflows.rank.result import Ranking
 from featwise.workflows.rank.scores import default_method, score_features
 from featwise.workflows.rank.shares import class_shares
@@ -66,7 +66,7 @@ def rank(
         raise InputError("A ranking needs the rows' labels, but y is None.")
     if groups is not None and np.ndim(groups):
         raise InputError("groups takes the name or position of the column that holds them.")
-    recipes = [recipe_of(text) for text in (method if isinstance(method, list | tuple) else [method])]
+    recipes = [Recipe.parse(text) for text in (method if isinstance(method, list | tuple) else [method])]
     dataset = dataset_of(X, y, categorical_features)
     parts = getattr(dataset, "partitioned", None)  # A folder that does not fit in memory is screened by its sample.
     whole = parts.sample if parts else labelled(dataset.table, y, sample_weight, continuous=True)

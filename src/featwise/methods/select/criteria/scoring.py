@@ -7,7 +7,6 @@ from sklearn.base import BaseEstimator
 
 from featwise.arrays import Array
 from featwise.evaluation.metrics import ACCURACY, BALANCED_ACCURACY, Metric, Scorer, get_metric
-from featwise.evaluation.scorers import ScorerFormula
 from featwise.evaluation.splits import Fold
 from featwise.table import Labelled
 
@@ -26,15 +25,13 @@ class Scoring:
         n_present = np.count_nonzero(data.class_counts)
         self.metric = BALANCED_ACCURACY if scoring is None or callable(scoring) else get_metric(scoring, data)
         self.scorer = scoring if callable(scoring) else None
-        if isinstance(self.metric.formula, ScorerFormula):
-            self.scorer = self.metric.formula.scorer
         if n_present < 2:  # A part of a table may hold one class, and then no other metric is defined.
             self.metric, self.scorer = ACCURACY, None
         # A function may look at the fitted classifier itself, and not only at its predictions.
-        self.needs_model = self.scorer is not None and callable(scoring)
-        self.needs_probabilities = self.scorer is not None or self.metric.needs != "labels"
+        self.needs_model = self.scorer is not None
+        self.needs_probabilities = self.metric.needs != "labels"
         lacking = any(len(np.unique(truth)) < n_present for truth in self.truths)
-        self.pooled = lacking and self.scorer is None and self.metric.rests_on != "all"
+        self.pooled = lacking and self.metric.is_builtin and self.metric.rests_on != "all"
 
     def of_predictions(self, outputs: Sequence[Array]) -> Array:
         """Score each fold's classes (subsets × rows) or, if those are needed, probabilities (... × classes)."""

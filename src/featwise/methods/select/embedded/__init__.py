@@ -1,1 +1,4 @@
-"""Selection by what a fitted model makes of each column."""
+"""Selectors that read what a fitted model relies on: a tree's splits, or a linear model's weights.
+
+``design`` prepares the columns for them, and ``importance`` gets the importances of any classifier.
+"""

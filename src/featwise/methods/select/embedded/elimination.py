@@ -60,6 +60,8 @@ class RecursiveElimination(TakesGroups, Selector):
     penalty: float = 0.001
     random_state: Seed = 0
 
+    cross_validates = True
+
     def cost(self, size: Size) -> float:
         return 0.05 + size.cells * (4e-7 + 1e-9 * min(size.rows, size.width))
 

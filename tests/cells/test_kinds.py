@@ -157,3 +157,10 @@ def test_kinds_can_be_given(tmp_path):
 
 def test_free_text_is_text(tmp_path):
     assert column(tmp_path, [f"this is remark number {i}" for i in range(30)])[0].dtype == "str"
+
+
+@pytest.mark.parametrize("pattern", ["{}-{}-{}", "{2}.{1}.{0}", "{2}/{1}/{0}", "{}{}{}"])
+def test_dates_of_any_century_are_read(pattern, tmp_path):
+    days = ["9999-12-31", "1500-01-20", "2024-02-29"]
+    x, _ = column(tmp_path, [pattern.format(*day.split("-")) for day in days], date="x")
+    assert [day.isoformat() for day in x.dt.date] == days

@@ -113,3 +113,23 @@ def test_the_encoding_is_z_scored_indicators():
     np.testing.assert_allclose(encoded.iloc[:, :-1], (plain - plain.mean()) / plain.std(ddof=0), atol=1e-5)
     assert (encoded["flat"] == 0).all()
     assert encoded.columns[6:10].tolist() == ["colour=red", "letter is missing", "letter=u", "letter=v"]
+
+
+def test_a_frame_of_a_table_does_not_share_its_cells():
+    X = np.zeros((3, 2))
+    frame = to_pandas(as_table(X))
+    frame.iloc[0, 0] = 1
+    assert not X.any()
+
+
+def test_a_gap_in_free_text_stays_a_gap():
+    texts = [f"this is the review number {i}" for i in range(30)]
+    back = to_pandas(as_table(pd.DataFrame({"review": [*texts, None]})))["review"]
+    assert back.dtype == "str" and back.dropna().tolist() == texts
+
+
+@pytest.mark.filterwarnings("error")
+def test_plain_columns_of_text_and_labels_bring_no_warning():
+    column = pd.Series(["b", "a", "b"], dtype=object)
+    data = labelled(as_table(column.to_frame("x")), column, groups=column)
+    assert data.y.tolist() == data.table.values[:, 0].tolist() == [1, 0, 1]

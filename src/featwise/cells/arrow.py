@@ -1,16 +1,20 @@
 """Cells of text, as Arrow holds them."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from featwise.arrays import Array
 
-Cells: TypeAlias = Any
+Cells: TypeAlias = pa.Array
 """An Arrow array of text, null where there is no cell. Several columns are laid out row after row, so that one call
 serves them all, however many they are."""
+
+TEXT = pd.StringDtype("pyarrow", np.nan)
+"""The type that pandas 3 calls ``str``. In pandas 2 that name turns a missing cell into the word nan."""
 
 
 def side_by_side(columns: Sequence[Cells], rows: int) -> Cells:
@@ -20,7 +24,11 @@ def side_by_side(columns: Sequence[Cells], rows: int) -> Cells:
     return pa.concat_arrays(columns).take(np.arange(len(columns) * rows).reshape(len(columns), rows).T.ravel())
 
 
-def mask(flags: Any) -> Array:
+def one_chunk(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+
+
+def mask(flags: pa.BooleanArray) -> Array:
     """Return Arrow's booleans as NumPy's, with null as false."""
     return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False))
 

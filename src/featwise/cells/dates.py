@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,7 @@ _DAY = (
 _TIME = r"(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(z|utc|gmt|[-+]\d\d(?::?\d\d)?)?"
 _MOMENT = re.compile(rf"({_DAY})(?:(?:t|,? +){_TIME})?", re.IGNORECASE | re.ASCII)
 _ZONE = re.compile(r"\s*(z|utc|gmt)?([-+]\d\d:?(\d\d)?)?$", re.IGNORECASE)
+_FAR_YEAR = r"(?:1[0-6]|2[2-9]|[03-9]\d)\d\d"
 _NUMBERED_MONTH = {"dmy": "%d %m %Y", "mdy": "%m %d %Y"}
 _ONE_ORDER = ("%Y %m %d", "%d %b %Y", "%b %d %Y")
 _MINUTES_PER_DAY = 1440
@@ -59,7 +60,8 @@ class DateColumn:
     """
 
     def __init__(self, source: Source, column: int, conventions: Conventions, known: Notation = UNKNOWN) -> None:
-        self._source, self._name, self._known = source, source.names[column], known
+        self._source, self._known = source, known
+        self._name = source.names[column]
         self._pattern = source.date_formats.get(column, known.date_pattern)
         self._order, self._last_year = conventions.date_order, conventions.last_year or known.last_year
         self._assumed: str | None = None  # A date that was read in training's order, for want of any other sign.
@@ -112,7 +114,8 @@ class DateColumn:
         days = self._parsed(texts, [pattern])
         if "%y" not in pattern or not (known := ~np.isnan(days)).any():
             return days
-        years, moments = years_of(days), pd.to_datetime(days[known], unit="D")
+        years = years_of(days)
+        moments = pd.DatetimeIndex(np.floor(days[known]).astype("M8[D]"))
         centuries = (self._full_years(years % 100) - years) // 100
         for shift in set(centuries.tolist()) - {0}:
             moved = moments + pd.DateOffset(years=100 * shift)
@@ -189,12 +192,22 @@ class DateColumn:
         return np.where(np.isnan(counts), days, counts + _SPREADSHEET_EPOCH)
 
     def _parsed(self, texts: Sequence[str], patterns: Sequence[str]) -> Array:
-        column: Any = pd.Series(texts, dtype=object)
+        column = pd.Series(texts, dtype=object)
         days = np.full(len(texts), np.nan)
         for pattern in patterns:
             if (rest := np.isnan(days)).any():
-                days[rest] = days_of(pd.to_datetime(column[rest], format=pattern, errors="coerce"))
+                days[rest] = _strptime(column[rest], pattern)
         return days
+
+
+def _strptime(texts: pd.Series, pattern: str) -> Array:
+    moments = pd.to_datetime(texts, format=pattern, errors="coerce")
+    days = days_of(moments)
+    if moments.dt.unit == "ns":  # pandas 2 parses to nanoseconds, which reach only from 1677 to 2262.
+        for i in np.flatnonzero(np.isnan(days) & texts.str.contains(_FAR_YEAR).to_numpy(bool)).tolist():
+            with suppress(ValueError):
+                days[i] = (datetime.strptime(texts.iloc[i], pattern) - datetime(1970, 1, 1)) / timedelta(days=1)
+    return days
 
 
 def _seconds(match: re.Match[str] | None) -> float:

@@ -68,7 +68,8 @@ def not_numbers(source: Source, numeric: NumericColumns, kinds: Array, values_of
             rejected[i] = True
         elif numeric.codes[i] and whole:
             rejected[i] = True
-            codes += [source.names[numeric.columns[i]]] * bool(kinds[i] == Kind.UNKNOWN)
+            if kinds[i] == Kind.UNKNOWN:
+                codes.append(source.names[numeric.columns[i]])
         elif numeric.odd[i] > (0 if few else max(1, _ODD_SHARE * len(values))):
             rejected[i] = True
             mixed.append(numeric.describe(i))
@@ -90,7 +91,8 @@ def learn_columns(source: Source, texts: Mapping[int, Coded], kinds: Array, give
     columns = _numbers_among(source, {j: texts[j] for j in texts if kind_of[j] == Kind.STRING}, kinds, given)
     slips: list[str] = []
     for j in (j for j in texts if j not in columns):
-        column, kind, guess = texts[j], kind_of[j], kind_of[j] in (Kind.UNKNOWN, Kind.STRING)
+        column, kind = texts[j], kind_of[j]
+        guess = kind in (Kind.UNKNOWN, Kind.STRING)
         if j in source.levels and kind == Kind.CATEGORICAL:
             column = column.renamed(lambda text: None if text in given.missing else text, source.levels[j])
         elif not source.in_memory:
@@ -134,7 +136,8 @@ def _numbers_among(source: Source, texts: Mapping[int, Coded], kinds: Array, giv
         return {}
     numeric = NumericColumns(source, np.array(list(likely), np.intp), given)
     values = numeric.read(_CodedBlock(likely))
-    rejected, notations = not_numbers(source, numeric, kinds, lambda i: values[:, i]), numeric.notations()
+    rejected = not_numbers(source, numeric, kinds, lambda i: values[:, i])
+    notations = numeric.notations()
     return {
         j: Column(Kind.NUMERIC, values[:, i].view, (), notations[j]) for i, j in enumerate(likely) if not rejected[i]
     }

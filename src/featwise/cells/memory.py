@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,10 +9,10 @@ import pyarrow as pa
 
 from featwise.arrays import Array, Matrix
 from featwise.cells import typed
-from featwise.cells.arrow import Cells, side_by_side
+from featwise.cells.arrow import Cells, one_chunk, side_by_side
 from featwise.cells.categories import Coded
-from featwise.cells.numbers import spell_number
 from featwise.cells.source import Block, Kind, Source
+from featwise.cells.spelling import spell
 
 _MANY_COLUMNS = 50
 
@@ -25,7 +24,8 @@ class Numbers(Source, Block):
 
     def __init__(self, matrix: Matrix, names: Sequence[str]) -> None:
         super().__init__(names)
-        self._matrix, self.stored[:] = matrix, True
+        self._matrix = matrix
+        self.stored[:] = True
 
     def __len__(self) -> int:
         return int(self._matrix.shape[0])
@@ -39,9 +39,10 @@ class Frame(Source, Block):
 
     in_memory = True
 
-    def __init__(self, frame: Any, names: Sequence[str], wanted: Array) -> None:
+    def __init__(self, frame: pd.DataFrame, names: Sequence[str], wanted: Array) -> None:
         super().__init__(names)
-        self._frame, dtypes = frame, frame.dtypes.tolist()
+        self._frame = frame
+        dtypes = frame.dtypes.tolist()
         self._plain = np.array([isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes])
         self.kinds[self._plain] = Kind.NUMERIC
         others = wanted[~self._plain[wanted]]
@@ -75,18 +76,17 @@ class Frame(Source, Block):
     def cells(self, columns: Array) -> Cells:
         return side_by_side(list(map(_as_text, self._each(columns))), len(self))
 
-    def _each(self, columns: Array) -> Iterator[Any]:
+    def _each(self, columns: Array) -> Iterator[pd.Series]:
         if not len(columns) or len(self.names) < len(columns) + _MANY_COLUMNS:
             return (self._columns[j] for j in columns.tolist())
         return (column for _, column in self._frame.iloc[:, columns].items())
 
     @cached_property
-    def _columns(self) -> list[Any]:
+    def _columns(self) -> list[pd.Series]:
         return [column for _, column in self._frame.items()]
 
 
-def _as_text(column: Any) -> Cells:
+def _as_text(column: pd.Series) -> Cells:
     if not isinstance(column.dtype, pd.StringDtype):
-        column = column.astype(object).map(spell_number, na_action="ignore")
-    cells = pa.array(column, from_pandas=True)
-    return (cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells).cast(pa.large_string())
+        column = column.astype(object).map(lambda cell: spell(cell, to_parse=True), na_action="ignore")
+    return one_chunk(pa.array(column, from_pandas=True)).cast(pa.large_string())

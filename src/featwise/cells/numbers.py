@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from contextlib import suppress
-from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +23,6 @@ _UNIT = r"(?:(?:US|R|A|C)?\$|[%¢-¥₠-₿]|USD|EUR|GBP|CHF|JPY)"
 _DRESSED = re.compile(rf"([-+]?) ?(?:{_UNIT} ?)?([-+]?)([\d.,](?:[\d.,' ]*[\d.])?)([eE][-+]?\d+)? ?{_UNIT}?", re.ASCII)
 _LIMIT = r"^\s*([<>]=?|[≤≥])\s*([-+−$€£]?[.,]?\d)"
 _POINT = re.compile(r"(\d*|[1-9]\d{0,2}([,' ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?", re.ASCII)
-_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _UNGROUP = str.maketrans("", "", ",' ")
 
@@ -60,14 +58,6 @@ def number(text: str, comma: bool = False) -> float | None:
 def is_number(text: str) -> bool:
     """Tell whether a cell holds a number, or a limit such as ``<0.27``."""
     return number(re.sub(_LIMIT, r"\2", text)) is not None
-
-
-def spell_number(cell: object) -> str:
-    """Return a cell's text. A stored number's leaves no doubt about its decimal mark: 1.234 is ``1.2340``."""
-    if not isinstance(cell, float | Decimal):
-        return str(cell)
-    text = str(cell).removesuffix(".0")
-    return text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text
 
 
 def parse_numbers(cells: Cells, comma: bool = False) -> tuple[Array, Array]:

@@ -141,9 +141,9 @@ class NumericColumns:
             values[signs] = np.round(values[signs] * self._whole_percent, 12)
             return
         if i not in self._percentages:
-            j, training = int(self.columns[i]), self._known is None
+            j = int(self.columns[i])
             span = usual_spans(values[signs, None])[0] if self._known is None else self._known.get(j, UNKNOWN).span
-            self._percentages[i] = Percentages(self._source.names[j], training, span)
+            self._percentages[i] = Percentages(self._source.names[j], self._known is None, span)
         self._percentages[i].rescale(values, signs)
 
 

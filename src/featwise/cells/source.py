@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from featwise.arrays import Array, Matrix
-from featwise.cells.arrow import Cells
+from featwise.cells.arrow import TEXT, Cells
 from featwise.cells.categories import Coded, CodedColumns
 
 
@@ -43,11 +42,11 @@ class Block:
 
     def zones(self, column: int) -> Array:
         """Return the offsets from UTC of a column of stored dates, in minutes, or NaN where they have none."""
-        return np.full(len(self), np.nan)
+        raise NotImplementedError
 
-    def untouched(self, columns: Array) -> list[Any]:
+    def untouched(self, columns: Array) -> list[pd.api.extensions.ExtensionArray]:
         """Return a pandas array for each column, to be written out again as it came in."""
-        return [pd.array(self.cells(np.array([j])), dtype="str") for j in columns.tolist()]
+        return [pd.array(self.cells(np.array([j])), dtype=TEXT) for j in columns.tolist()]
 
 
 class Source:

@@ -1,10 +1,10 @@
-"""Which texts are one category."""
+"""How a value is spelled, and which texts are one category or one name."""
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,13 +16,24 @@ _ESCAPED_FORMULA = re.compile(f"'({FORMULA_START})")
 _ANSWERS = frozenset({"yes", "no", "true", "false"})
 _GENOTYPE = re.compile(r"(([a-z])[/|]?\2[ ;/]?)+")
 _DOMINANCE = 9
+_FRACTIONAL = (float, np.floating, Decimal)
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+
+_Key = TypeVar("_Key")
 
 
-def spell(value: Any) -> str:
-    """Return a level's text, the same for ``1``, ``1.0`` and ``"1"``."""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
+def spell(value: object, *, to_parse: bool = False) -> str:
+    """Return a value's text, the same for ``1``, ``1.0`` and ``"1"``.
+
+    A number that is spelled ``to_parse`` again cannot be mistaken: 1.234 is ``1.2340``, whose point does not part
+    thousands, and 1e16 keeps its exponent, since so many digits would be a code.
+    """
+    if not isinstance(value, _FRACTIONAL):
+        return str(value)
+    if not isinstance(value, Decimal) and value.is_integer() and not (to_parse and abs(float(value)) >= 1e16):
         return str(int(value))
-    return str(value)
+    text = str(value)
+    return text + "0" if to_parse and _LIKE_THOUSANDS.fullmatch(text) else text
 
 
 def clean(text: str) -> str:
@@ -48,7 +59,7 @@ def variants(counts: Mapping[str, int]) -> dict[str, str]:
     """
     if len(counts) > 100 and max(counts.values()) < _DOMINANCE:
         return {}
-    groups = _grouped(counts)
+    groups = grouped(counts, fold)
     merged = {}
     for key, group in groups.items():
         if len(group) == 1:
@@ -68,7 +79,7 @@ class Matcher:
         self._exact = {clean(text): text for text in texts} | {text: text for text in texts}
         self._folded = {
             key: group[0]
-            for key, group in _grouped(texts).items()
+            for key, group in grouped(texts, fold).items()
             if len(group) == 1 and not (genotypes and _GENOTYPE.fullmatch(key))
         }
 
@@ -81,8 +92,10 @@ class Matcher:
         return self._folded.get(fold(text)) if found is None else found
 
 
-def _grouped(texts: Iterable[str]) -> dict[str, list[str]]:
-    groups = defaultdict(list)
+def grouped(texts: Iterable[str], key: Callable[[str], _Key | None]) -> dict[_Key, list[str]]:
+    """Group texts by their key, leaving out those that have none."""
+    groups: dict[_Key, list[str]] = {}
     for text in texts:
-        groups[fold(text)].append(text)
+        if (found := key(text)) is not None:
+            groups.setdefault(found, []).append(text)
     return groups

@@ -1,7 +1,6 @@
 """pandas columns, whose types say what their cells are."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,25 +17,28 @@ _INFERRED = dict.fromkeys(("integer", "floating", "mixed-integer-float", "decima
 _INFERRED |= dict.fromkeys(("date", "datetime", "datetime64"), Kind.DATE) | {"boolean": Kind.CATEGORICAL}
 
 
-def coded(column: Any) -> Coded:
+def array_of(column: pd.Series) -> Array | pd.api.extensions.ExtensionArray:
+    """Return a column's own array. NumPy's comes without pandas' wrapper, at which ``factorize`` warns in pandas 2."""
+    return column.to_numpy() if type(column.array) is pd.arrays.NumpyExtensionArray else column.array
+
+
+def coded(column: pd.Series) -> Coded:
     """Return a column as codes into its distinct cells: in a categorical column's own order, and else sorted."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return Coded(column.array.codes, list(map(spell, np.asarray(column.dtype.categories.array, object).tolist())))
     try:
-        codes, values = pd.factorize(column.array)
+        codes, values = pd.factorize(array_of(column))
     except (TypeError, pa.ArrowNotImplementedError):  # Cells such as lists, which cannot be hashed.
-        codes, values = pd.factorize(column.astype(object).map(spell, na_action="ignore").array)
+        codes, values = pd.factorize(array_of(column.astype(object).map(spell, na_action="ignore")))
     found = np.asarray(values, object).tolist()
     spelled = [value if type(value) is str else spell(value) for value in found]
     # Numbers are sorted as numbers, and anything else by its text.
     keys = found if all(isinstance(value, int | float) for value in found) else spelled
     order = sorted(range(len(keys)), key=keys.__getitem__)
-    return Coded(
-        np.array([*sorted(range(len(order)), key=order.__getitem__), -1]).take(codes), [spelled[i] for i in order]
-    )
+    return Coded(np.append(np.argsort(order), -1).take(codes), [spelled[i] for i in order])
 
 
-def codes_of(column: Any, known: Sequence[str] = ()) -> tuple[Array, tuple[str, ...]]:
+def codes_of(column: pd.Series, known: Sequence[str] = ()) -> tuple[Array, tuple[str, ...]]:
     """Return a column's codes (NaN if missing) and its distinct levels, which begin with ``known``."""
     cells = coded(column)
     positions = {level: code for code, level in enumerate(known)}
@@ -57,7 +59,7 @@ def small_codes(values: Array) -> tuple[Array, list[tuple[str, ...]]] | None:
     return small.astype(np.float32), [levels[mask] for mask in present.tolist()]
 
 
-def numbers_of(column: Any) -> Array:
+def numbers_of(column: pd.Series) -> Array:
     """Return a column that stores numbers as floats. Durations are in seconds, and dates in days since 1970."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return np.asarray(column.values, np.float64)
@@ -73,12 +75,12 @@ def numbers_of(column: Any) -> Array:
         raise InputError(f"Column {column.name!r} holds a number past 1e308. Correct or empty the cell.") from error
 
 
-def days_of(column: Any) -> Array:
+def days_of(column: pd.Series) -> Array:
     """Return a column that stores dates as days since 1970, by the clock of their own time zone."""
     return numbers_of(_moments(column).dt.tz_localize(None) - pd.Timestamp(0).as_unit("s")) / SECONDS_PER_DAY
 
 
-def zones_of(column: Any) -> Array:
+def zones_of(column: pd.Series) -> Array:
     """Return the offsets from UTC of a column that stores dates, in minutes, or NaN if it has no zone."""
     moments = _moments(column)
     if moments.dt.tz is None:
@@ -86,13 +88,13 @@ def zones_of(column: Any) -> Array:
     return numbers_of(moments.dt.tz_localize(None) - moments.dt.tz_convert(None)) // 60
 
 
-def _moments(column: Any) -> Any:
+def _moments(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.ArrowDtype):
         return pa.array(column).to_pandas(date_as_object=False)
     return column.dt.start_time if isinstance(column.dtype, pd.PeriodDtype) else column
 
 
-def kind_of(column: Any) -> Kind:
+def kind_of(column: pd.Series) -> Kind:
     """Return what a column's type says that it holds."""
     dtype = column.dtype
     if dtype.kind == "c":
@@ -109,7 +111,7 @@ def kind_of(column: Any) -> Kind:
     return _INFERRED.get(pd.api.types.infer_dtype(column), Kind.STRING) if plain else Kind.CATEGORICAL
 
 
-def kind_of_arrow(kind: Any) -> Kind:
+def kind_of_arrow(kind: pa.DataType) -> Kind:
     types = pa.types
     if any(test(kind) for test in (types.is_floating, types.is_integer, types.is_decimal, types.is_duration)):
         return Kind.NUMERIC

@@ -1,10 +1,10 @@
 """What is left of a text once a program has given it a type: a spreadsheet turns 007 into 7, and pandas into 7.0."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 
 from featwise.cells.numbers import number
+from featwise.cells.spelling import grouped
 
 Value = float | str
 
@@ -29,8 +29,4 @@ def value_of(text: str) -> Value | None:
 
 def by_value(texts: Iterable[str]) -> dict[Value, list[str]]:
     """Group the texts that spell a value by that value."""
-    groups = defaultdict(list)
-    for text in texts:
-        if (value := value_of(text.strip())) is not None:
-            groups[value].append(text)
-    return dict(groups)
+    return grouped(texts, lambda text: value_of(text.strip()))

@@ -1,7 +1,8 @@
 """Weka's ARFF files, dense and sparse, and KEEL's, which add ranges and the roles of attributes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -15,8 +16,9 @@ from featwise.cells.reading import DATE_PATTERN
 from featwise.cells.source import Block, Kind, Source
 from featwise.cells.spelling import Matcher
 from featwise.errors import InputError, listed, warn
-from featwise.files.limits import check_cell, check_columns
+from featwise.files.limits import check_cells, check_columns
 from featwise.files.source import TextBlock, column_names
+from featwise.files.sparse import SparseBlock
 from featwise.files.text import PIECE_LENGTH, TextFile, pieces
 
 Line = tuple[int, list[str]]
@@ -96,21 +98,17 @@ class Arff(Source):
 
     def blocks(self) -> Iterator[Block]:
         if self.sparse:
-            from featwise.files.sparse_arff import sparse_block
-
-            yield sparse_block(self, self._examples())
+            yield self._sparse_block(self._examples())
         else:
             yield from map(self._dense_block, self._examples())
 
     def batches(self, columns: Array) -> Iterator[Block]:
         if not self.sparse:
             return self.blocks()
-        from featwise.files.sparse_arff import sparse_block
-
-        return (part for lines in self._examples() for part in sparse_block(self, [lines]).batches())
+        return (part for lines in self._examples() for part in self._sparse_block([lines]).batches())
 
     def _dense_block(self, lines: list[Line]) -> TextBlock:
-        weights = take_weights(lines)
+        weights = _take_weights(lines)
         width = len(self.names)
         for number, words in lines:
             if len(words) != width or words[0] == "{":
@@ -118,20 +116,59 @@ class Arff(Source):
                     f"Line {number:,} has {len(words):,} value(s) for {width:,} attributes. "
                     "The file may be truncated, or a value with spaces may lack its quotes."
                 )
-        cells = values_of([word for _, words in lines for word in words])
+        cells = _values([word for _, words in lines for word in words])
         block = TextBlock(cells, np.arange(len(lines)) * width, np.full(len(lines), width), weights)
         if nominal := list(self.levels):
             numbers = np.repeat([number for number, _ in lines], len(nominal))
-            self.codes(block.cells(np.array(nominal)), np.tile(nominal, len(lines)), numbers)
+            self._codes(block.cells(np.array(nominal)), np.tile(nominal, len(lines)), numbers)
         return block
 
-    def codes(self, cells: Cells, columns: Array, lines: Array) -> Array:
+    def _sparse_block(self, batches: Iterable[list[Line]]) -> SparseBlock:
+        """Read rows such as ``{1 x, 3 y}``, where a value left out is 0 or the first one declared."""
+        texts: dict[str | None, int] = {None: 0}
+        parts = [self._pairs(lines, texts) for lines in batches]
+        weights, counts, columns, values = (np.concatenate(part) for part in zip(*parts, strict=True))
+        free = np.flatnonzero(np.isin(self.kinds, (Kind.STRING, Kind.DATE))).tolist()
+        levels = {**self.levels, **dict.fromkeys(free, tuple(texts))}
+        return replace(SparseBlock.of(counts, columns, values, len(self.names), levels), weights=weights)
+
+    def _pairs(self, lines: list[Line], texts: dict[str | None, int]) -> tuple[Array, Array, Array, Array]:
+        """Return the rows' weights and numbers of pairs, and the pairs. Strings and dates are added to ``texts``."""
+        weights = _take_weights(lines)
+        for number, words in lines:
+            if words[0] != "{" or words[-1] != "}" or len(words) % 2:
+                raise InputError(
+                    f"Line {number:,} should be pairs in braces, as in {{1 x, 3 y}}. Is the file truncated?"
+                )
+        counts = np.array([len(words) // 2 - 1 for _, words in lines])
+        numbers = np.repeat([number for number, _ in lines], counts)
+        indices = parse_numbers(pa.array([word for _, words in lines for word in words[1:-1:2]], pa.string()))[0]
+        if len(
+            wrong := np.flatnonzero(~((indices >= 0) & (indices < len(self.names)) & (indices == np.round(indices))))
+        ):
+            raise InputError(f"Line {numbers[wrong[0]]:,} has an index that is not from 0 to {len(self.names) - 1:,}.")
+        columns = indices.astype(np.intp)
+        cells = _values([word for _, words in lines for word in words[2:-1:2]])
+        nominal = np.isin(columns, list(self.levels))
+        numeric = ~nominal & (self.kinds[columns] == Kind.NUMERIC)
+        values = np.empty(len(columns))
+        values[nominal] = self._codes(cells.filter(nominal), columns[nominal], numbers[nominal])
+        values[numeric], odd = parse_numbers(cells.filter(numeric))
+        if odd.any():
+            i = int(np.flatnonzero(numeric)[odd.argmax()])
+            raise InputError(f"Line {numbers[i]:,} gives the numeric {self.names[columns[i]]!r} text. Correct it.")
+        free = ~nominal & ~numeric
+        values[free] = [texts.setdefault(text, len(texts)) for text in cells.filter(free).to_pylist()]
+        return weights, counts, columns, values
+
+    def _codes(self, cells: Cells, columns: Array, lines: Array) -> Array:
         """Return the position of each cell among its column's declared values, refusing one that is not there."""
         encoded = cells.dictionary_encode()
         texts = [*encoded.dictionary.to_pylist(), None]
         keys = columns.astype(np.int64) * len(texts) + encoded.indices.fill_null(len(texts) - 1).to_numpy()
         pairs, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        codes, positions, last = np.full(len(pairs), np.nan), {}, -1
+        codes = np.full(len(pairs), np.nan)
+        positions, last = {}, -1
         for i, pair in enumerate(pairs.tolist()):
             j, text = pair // len(texts), texts[pair % len(texts)]
             if j != last:
@@ -146,13 +183,11 @@ class Arff(Source):
         return np.asarray(codes[inverse])
 
 
-def take_weights(lines: list[Line]) -> Array | None:
-    """Remove the ``{weight}`` that may end each line, and return the weights if there are any."""
+def _take_weights(lines: list[Line]) -> Array:
+    """Remove the ``{weight}`` that may end each line, and return the weights."""
     weighted = [i for i, (_, words) in enumerate(lines) if len(words) > 3 and words[-3] == "{" and words[-1] == "}"]
-    if not weighted:
-        return None
     weights = np.ones(len(lines))
-    weights[weighted] = parse_numbers(pa.array([lines[i][1][-2] for i in weighted]))[0]
+    weights[weighted] = parse_numbers(pa.array([lines[i][1][-2] for i in weighted], pa.string()))[0]
     if len(wrong := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
         raise InputError(f"Line {lines[wrong[0]][0]:,} ends in a weight that is not a number from 0 up. Correct it.")
     for i in weighted:
@@ -160,9 +195,9 @@ def take_weights(lines: list[Line]) -> Array | None:
     return weights
 
 
-def values_of(words: list[str]) -> Cells:
+def _values(words: list[str]) -> Cells:
     encoded = pa.array(words, pa.string())
-    check_cell(pc.max(pc.binary_length(encoded)).as_py() or 0)
+    check_cells(encoded)
     missing = pc.is_in(encoded, pa.array(_MISSING))
     special = pc.or_(pc.or_(pc.starts_with(encoded, "'"), pc.starts_with(encoded, '"')), missing)
     distinct = encoded.filter(special).dictionary_encode()

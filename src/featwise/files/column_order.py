@@ -1,4 +1,4 @@
-"""Where a model's columns stand in a new file."""
+"""Finding a model's columns in a new file: by their names, or else by the order that they had in training."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from featwise.cells.source import Source
 from featwise.errors import InputError, listed, warn
 from featwise.files.svmlight import Svmlight
 from featwise.table import Schema
-from featwise.table.matching import by_name
+from featwise.table.matching import by_name, the_columns
 
 
 @dataclass(frozen=True)
@@ -36,22 +36,26 @@ class Origin:
             raise InputError("The model is inconsistent: its record of the training file is damaged.") from error
 
 
-def arrangements(schema: Schema, origin: Origin) -> dict[int, Sequence[str | None]]:
-    """Return, by width, the columns that a file without usable names may have."""
-    options: list[Sequence[str | None]] = [schema.names]
+def orders_by_width(schema: Schema, origin: Origin) -> dict[int, Sequence[str | None]]:
+    """Return the orders of columns that a file without usable names may have, each under its number of columns.
+
+    ``None`` stands for a target whose name is not known.
+    """
+    orders: list[Sequence[str | None]] = [schema.names]
     if set(origin.columns) >= set(schema.names):
-        options += [[name for name in origin.columns if name != origin.target], origin.columns]
+        orders += [[name for name in origin.columns if name != origin.target], origin.columns]
     elif not _numbered(schema.names, "column_"):
-        options.append([*schema.names, None])
-    return {len(names): names for names in options}
+        orders.append([*schema.names, None])
+    return {len(names): names for names in orders}
 
 
-def place(source: Source, schema: Schema, used: Array, origin: Origin) -> Array:
+def positions_in_file(source: Source, schema: Schema, used: Array, origin: Origin) -> Array:
     """Return the file's position of each ``used`` column: by name if both sides have names, and else by position."""
     wanted = schema.take(used).names
     if isinstance(source, Svmlight):
         return _by_index(source, schema, wanted)
-    width, options = len(source.names), arrangements(schema, origin)
+    width = len(source.names)
+    orders = orders_by_width(schema, origin)
     numbers = _numbered(schema.names, "column_")
     nameless = schema.given_names is None or bool(numbers)
     if source.named:
@@ -61,21 +65,20 @@ def place(source: Source, schema: Schema, used: Array, origin: Origin) -> Array:
         absent = [name for name, j in zip(wanted, found.tolist(), strict=True) if j < 0]
         if not absent:
             return found
-        if not nameless or len(absent) < len(wanted) or width not in options:
+        if not nameless or len(absent) < len(wanted) or width not in orders:
             raise InputError(
-                f"The file lacks the column{'s' * (len(absent) > 1)} {listed(map(repr, absent))}, which the model "
-                f"needs. It has {listed(source.names, 6)}."
+                f"The file lacks {the_columns(absent)}, which the model needs. It has {listed(source.names, 6)}."
             )
-    elif width not in options:
+    elif width not in orders:
         if numbers and not origin.columns and width >= max(numbers):
             return by_name(source.names, wanted, ())
         raise InputError(
             f"The file has no header and {width:,} columns, but the model expects "
-            f"{' or '.join(f'{count:,}' for count in sorted(options))}. Add a row of column names."
+            f"{' or '.join(f'{count:,}' for count in sorted(orders))}. Add a row of column names."
         )
     if source.named or not nameless:
-        warn(f"Columns are matched by position, in the order of training: {listed(filter(None, options[width]), 4)}.")
-    positions = {name: j for j, name in enumerate(options[width])}
+        warn(f"Columns are matched by position, in the order of training: {listed(filter(None, orders[width]), 4)}.")
+    positions = {name: j for j, name in enumerate(orders[width])}
     return np.array([positions[name] for name in wanted], np.intp)
 
 

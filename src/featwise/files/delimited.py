@@ -18,7 +18,7 @@ from featwise.cells.spelling import fold
 from featwise.errors import InputError, warn
 from featwise.files.c45 import as_csv
 from featwise.files.grid import Grid
-from featwise.files.limits import MAX_CELL_LENGTH, check_cell, check_columns
+from featwise.files.limits import MAX_CELL_LENGTH, check_cells, check_columns, long_cell_error
 from featwise.files.options import Dialect
 from featwise.files.source import Expected, TextBlock
 from featwise.files.text import TextFile, next_line, pieces
@@ -34,9 +34,9 @@ def open_delimited(text: TextFile, dialect: Dialect, expected: Expected, *, c45:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH + 1))
     with text.open() as file:
         head = next(pieces(file))
-    quote = None if dialect.quote == "none" else _character(dialect.quote or _find_quote(head), "--quote")
+    quote = None if dialect.quote == "none" else _character(dialect.quote or find_quote(head), "--quote")
     if dialect.separator is None:
-        separator = "," if c45 else _find_separator(head, dialect.skip or 0, quote, expected)
+        separator = "," if c45 else find_separator(head, dialect.skip or 0, quote, expected)
         if separator != ",":
             warn(f"Reading the file as {_SEPARATORS.get(separator, repr(separator))}-separated (--separator).")
     else:
@@ -55,7 +55,7 @@ def _character(given: str, flag: str) -> str:
     return character
 
 
-def _find_quote(head: str) -> str:
+def find_quote(head: str) -> str:
     lines = head.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
     if '"' in head or sum(bool(_SINGLE_QUOTED.search(line)) for line in lines) <= len(lines) / 2:
         return '"'
@@ -63,7 +63,7 @@ def _find_quote(head: str) -> str:
     return "'"
 
 
-def _find_separator(head: str, skip: int, quote: str | None, expected: Expected) -> str:
+def find_separator(head: str, skip: int, quote: str | None, expected: Expected) -> str:
     """Return the separator that cuts the most lines into equally many cells."""
     if declared := re.match(r'"?sep=(.)"?\n', head):
         return declared[1]
@@ -97,7 +97,7 @@ def _blocks(text: TextFile, separator: str, quote: str | None, c45: bool) -> Ite
         for written in map(as_csv, pieces(file)) if c45 else pieces(file):
             piece = written.removeprefix("\ufeff").replace("\n\ufeff", "\n")  # Joined files keep their marks.
             block = _split(piece, separator, quote) or _parse(piece, file, separator, quote, done)
-            check_cell(pc.max(pc.binary_length(block.values)).as_py() or 0)
+            check_cells(block.values)
             done += len(block)
             yield block
 
@@ -132,7 +132,7 @@ def _parse(piece: str, file: TextIO, separator: str, quote: str | None, done: in
             rows.append(next(reader) or [""])
     except csv.Error as error:
         if "field limit" in str(error):
-            check_cell(MAX_CELL_LENGTH + 1)
+            raise long_cell_error() from error
         raise InputError(
             f"Row {done + len(rows) + 1:,} has a quote that is not closed at the end of its cell. "
             "The file may be truncated; if its quotes are ordinary text, give --quote none."

@@ -7,12 +7,11 @@ import zlib
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from featwise.cells.numbers import spell_number
-from featwise.cells.spelling import fold
+from featwise.cells.spelling import fold, spell
 from featwise.errors import InputError, listed, warn
 from featwise.files.columns import find_column
 from featwise.files.grid import Grid
@@ -40,7 +39,7 @@ def open_sheet(path: Path, dialect: Dialect, expected: Expected) -> Grid:
     return Grid(lambda: _blocks(sheet), dialect, expected, None)
 
 
-def _choose(book: Any, given: str | None, expected: Expected) -> Any:
+def _choose(book: CalamineWorkbook, given: str | None, expected: Expected) -> CalamineSheet:
     """Return the sheet asked for; or else the first that has the known columns; or else the largest."""
     if given is not None:
         return book.get_sheet_by_index(find_column(given, book.sheet_names, "sheet"), load_merged_cells=False)
@@ -50,7 +49,7 @@ def _choose(book: Any, given: str | None, expected: Expected) -> Any:
         raise InputError("The workbook has no visible sheet of cells. Name one with --sheet.")
     known = set(map(fold, expected.names))
 
-    def merit(sheet: Any) -> tuple[int, int]:
+    def merit(sheet: CalamineSheet) -> tuple[int, int]:
         top = sheet.to_python(nrows=20) if known and sheet.height else []
         found = max((len(known.intersection(fold(str(cell)) for cell in row)) for row in top), default=0)
         return found, sheet.height * sheet.width
@@ -61,14 +60,14 @@ def _choose(book: Any, given: str | None, expected: Expected) -> Any:
     return sheet
 
 
-def _blocks(sheet: Any) -> Iterator[TextBlock]:
+def _blocks(sheet: CalamineSheet) -> Iterator[TextBlock]:
     rows = sheet.iter_rows()
     while block := list(islice(rows, max(200, _BLOCK_CELLS // sheet.width))):
         yield TextBlock.of([[_text(cell) for cell in row] or [""] for row in block])
 
 
-def _text(cell: Any) -> str:
-    return spell_number(cell.total_seconds() if isinstance(cell, datetime.timedelta) else cell)
+def _text(cell: object) -> str:
+    return spell(cell.total_seconds() if isinstance(cell, datetime.timedelta) else cell, to_parse=True)
 
 
 def _check_archive(path: Path) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,27 +15,19 @@ import pyarrow.parquet as pq
 
 from featwise.arrays import Array
 from featwise.atomic import located
-from featwise.errors import InputError, listed, warn
+from featwise.errors import InputError, listed
 from featwise.files.column_order import Origin
 from featwise.files.columns import find_column
+from featwise.files.folder_listing import parquet_files, partition_keys
 from featwise.files.options import Options
 from featwise.files.parquet import Parquet
-from featwise.files.partitions import parquet_files, partition_keys
-from featwise.files.read import Dataset, read_dataset
 from featwise.files.reread import reread
 from featwise.kernels.threads import imap
-from featwise.partitions.parts import PartitionedTable, Parts, Runner, added
-from featwise.partitions.sampling import describe, draw
+from featwise.partitions.parts import Parts, Runner, added
+from featwise.partitions.sampling import RawSample, draw_sample
 from featwise.table import Schema, Table, conform
 
 _BATCH_CELLS = 1 << 20
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Folder(Dataset):
-    """A folder's sample, with the way to all its rows."""
-
-    partitioned: PartitionedTable
 
 
 def in_threads(function: Callable[..., Any], calls: Sequence[tuple[Any, ...]], n_jobs: int | None = None) -> Any:
@@ -43,11 +35,9 @@ def in_threads(function: Callable[..., Any], calls: Sequence[tuple[Any, ...]], n
     return added(imap(lambda arguments: function(*arguments), calls, n_jobs))
 
 
-def read_folder(path: str, options: Options, run: Runner | None = None) -> Folder:
-    """Read a stratified sample of the rows, as one file of them would be read.
-
-    A caller that gives ``run`` goes on to use all the rows, and says itself what comes from the sample.
-    """
+@contextmanager
+def sample_file(path: str, options: Options, run: Runner | None) -> Iterator[tuple[Path, str, RawSample]]:
+    """Write a stratified sample of the rows to a temporary file. Yield that file, its target, and how it was drawn."""
     root = located(path)
     files = parquet_files(root)
     if not files:
@@ -58,23 +48,14 @@ def read_folder(path: str, options: Options, run: Runner | None = None) -> Folde
     names = [*first.names, *keys]
     target = names[-1 if options.target is None else find_column(options.target, names, "target")]
     reader = _Files(root, files[0].name, names, keys, target, options)
-    drawn = draw(Parts(files, reader, run or in_threads), len(names))
+    drawn = draw_sample(Parts(files, reader, run or in_threads), len(names))
     with TemporaryDirectory() as scratch:
         coded = [*keys, *(field.name for field in stored if pa.types.is_dictionary(field.type))]
         sample = Path(scratch, "sample.parquet")
-        pq.write_table(
-            _joined(drawn.pieces, coded).replace_schema_metadata(stored.metadata), sample, compression="none"
-        )
+        metadata = stored.metadata
+        pq.write_table(_joined(drawn.pieces, coded).replace_schema_metadata(metadata), sample, compression="none")
         drawn.pieces.clear()
-        data = read_dataset(sample, replace(options, target=target), whole=True)
-    partitioned = drawn.partitioned(data.table, data.y, target)
-    if run is None and not partitioned.in_memory:
-        warn(f"The results come from {describe(partitioned)}.")
-    y = data.y.dropna().reset_index(drop=True)
-    y = y.astype(np.int64) if y.dtype == "Int64" else y
-    return Folder(
-        partitioned.sample.table, y, partitioned.sample.weights, data.ignored, data.origin, partitioned=partitioned
-    )
+        yield sample, target, drawn
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,10 +69,10 @@ class _Files:
     target: str
     options: Options
 
-    def labels(self, part: Path) -> Iterator[Any]:
+    def labels(self, part: Path) -> Iterator[pd.Series]:
         return (batch[self.target].to_pandas() for batch in self._batches(part, [self.target]))
 
-    def pick(self, part: Path, choose: Callable[[Any], Array]) -> list[Any]:
+    def pick(self, part: Path, choose: Callable[[pd.Series], Array]) -> list[pa.Table]:
         return [batch.filter(choose(batch[self.target].to_pandas())) for batch in self._batches(part, self.names)]
 
     def tables(self, part: Path, schema: Schema, used: Array) -> Iterator[Table]:
@@ -108,27 +89,23 @@ class _Files:
         both = table.join(Table(np.repeat(row.values, len(table), axis=0), row.schema))
         return both.take(both.schema.find(wanted.names))
 
-    def _batches(self, part: Path, columns: list[str]) -> Iterator[Any]:
+    def _batches(self, part: Path, columns: list[str]) -> Iterator[pa.Table]:
         with _naming(part):
             file, keys = pq.ParquetFile(part, pre_buffer=False, buffer_size=1 << 16), partition_keys(self.root, part)
             if absent := sorted(set(self.names) - {*file.schema_arrow.names, *keys}):
                 raise InputError(f"It lacks {listed(absent)}, which {self.first} has. Give all files the same columns.")
             stored = [name for name in columns if name not in self.keys]
             for batch in file.iter_batches(max(100, _BATCH_CELLS // len(columns)), columns=stored):
-                cells = {
-                    name: pa.repeat(pa.scalar(keys[name], pa.string()), len(batch))
-                    if name in self.keys
-                    else batch[name]
-                    for name in columns
-                }
-                yield pa.table({name: _decoded(column) for name, column in cells.items()})
+                cells = {name: _decoded(batch[name]) for name in stored}
+                cells |= {name: pa.repeat(pa.scalar(keys[name], pa.string()), len(batch)) for name in self.keys}
+                yield pa.table({name: cells[name] for name in columns})
 
 
-def _decoded(column: Any) -> Any:
+def _decoded(column: pa.Array) -> pa.Array:
     return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
 
 
-def _joined(pieces: list[Any], coded: list[str]) -> Any:
+def _joined(pieces: list[pa.Table], coded: list[str]) -> pa.Table:
     try:
         table = pa.concat_tables(pieces, promote_options="permissive")
     except pa.ArrowException as error:

@@ -10,9 +10,11 @@ from typing import Literal, get_args, get_origin, get_type_hints
 from featwise.cells.source import Source
 from featwise.errors import InputError, unknown, warn
 from featwise.files.c45 import looks_like_c45
+from featwise.files.delimited import open_delimited
 from featwise.files.options import Dialect
 from featwise.files.signatures import refuse_other_formats
-from featwise.files.source import Expected
+from featwise.files.source import EMPTY, Expected
+from featwise.files.svmlight import Svmlight
 from featwise.files.text import TextFile
 from featwise.files.unpack import first_bytes, plain_file
 
@@ -31,6 +33,7 @@ def open_source(path: str | os.PathLike[str], dialect: Dialect, expected: Expect
 
 
 def _open(path: Path, dialect: Dialect, expected: Expected) -> Source:
+    """Open the file by its format. The readers that delimited text does not need are imported only when used."""
     kind = dialect.format or _binary_format(first_bytes(path))
     if dialect.sheet is not None and kind != "excel":
         raise InputError("The file is not a workbook, so it has no sheets. Leave out --sheet.")
@@ -46,18 +49,14 @@ def _open(path: Path, dialect: Dialect, expected: Expected) -> Source:
     with text.open() as file:
         head = file.read(_HEAD_LENGTH)
     if not head.strip():
-        raise InputError("The file is empty. It should hold a table with one row per example.")
+        raise InputError(EMPTY)
     kind = kind or _text_format(head, dialect)
     if kind == "arff":
         from featwise.files.arff import Arff
 
         return Arff(text)
     if kind == "svmlight":
-        from featwise.files.svmlight import Svmlight
-
         return Svmlight(text)
-    from featwise.files.delimited import open_delimited
-
     return open_delimited(text, dialect, expected, c45=kind == "c45")
 
 

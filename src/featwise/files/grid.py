@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from featwise.arrays import Array
-from featwise.cells.arrow import mask
+from featwise.cells.arrow import Cells, mask
 from featwise.cells.numbers import is_missing
 from featwise.cells.source import Source
 from featwise.cells.spelling import clean, fold
@@ -16,7 +16,7 @@ from featwise.files.header import Repeats, extra_rows
 from featwise.files.layout import Row, filled, find_layout, is_value
 from featwise.files.limits import check_columns
 from featwise.files.options import Dialect
-from featwise.files.source import Expected, TextBlock, column_names
+from featwise.files.source import EMPTY, Expected, TextBlock, column_names
 from featwise.table.schema import unnamed
 
 _HEAD_ROWS = 200
@@ -40,7 +40,7 @@ class Grid(Source):
         if not len(places) and dialect.skip:
             raise InputError(f"No table starts within reach below the first {dialect.skip:,} rows. Check --skip.")
         if not len(places):
-            raise InputError("The file is empty. It should hold a table with one row per example.")
+            raise InputError(EMPTY)
         rows = [block.row(i) for i in places.tolist()]
         if self.separator == " ":  # NumPy writes its header as a comment.
             rows = [row[1:] if row[0] == "#" and len(row) == len(rows[-1]) + 1 else row for row in rows]
@@ -170,7 +170,8 @@ class Grid(Source):
         if len(words) != 1:
             return False
         word, over = row[words[0]], "".join(above[words[0] : words[0] + 1])
-        gaps, every_row = "" in row[self._margin : self._margin + len(self.names)], self._expected.every_row
+        gaps = "" in row[self._margin : self._margin + len(self.names)]
+        every_row = self._expected.every_row
         # Average may be a grade and Max a name, so such a word needs a second sign. In a row to predict, so does Total.
         if _TOTAL.fullmatch(word):
             total = gaps or not every_row
@@ -182,7 +183,7 @@ class Grid(Source):
         return fold(text) in map(fold, self._expected.levels)
 
 
-def _written(cells: object) -> Array:
+def _written(cells: Cells) -> Array:
     return mask(pc.not_equal(pc.utf8_trim(cells, " \t\xa0\0\x1a"), ""))
 
 

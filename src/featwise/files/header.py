@@ -33,10 +33,8 @@ def extra_rows(names: Row, rows: list[Row], expected: Expected) -> int:
     later = _without_repeats(names, rows)
     count, signs = 0, 0
     for i, row in enumerate(later[:-1][:_MOST_EXTRA_ROWS]):
-        if all(map(_RULED.fullmatch, filter(None, row))):  # Markdown draws a line below the names.
-            count = i + 1
-            continue
-        if any(_repeats(names, row, header) for header in expected.headers):
+        ruled = all(map(_RULED.fullmatch, filter(None, row)))  # Markdown draws a line below the names.
+        if ruled or any(_repeats(names, row, header) for header in expected.headers):
             count = i + 1
             continue
         found = _judge(row, later[i + 1 :], expected.levels)
@@ -142,7 +140,8 @@ class Repeats:
     def find(self, block: TextBlock) -> list[int]:
         """Return the positions of the repeats in the next block, which has no blank rows."""
         found: list[int] = []
-        for start in [0] * (self._matched > 0) + self._names_in(block):
+        unfinished = [0] if self._matched else []
+        for start in unfinished + self._names_in(block):
             i = max(start, found[-1] + 1 if found else 0)
             while i < len(block) and self.follow(block.row(i)):
                 found.append(i)

@@ -62,7 +62,7 @@ def _picture(image: Image.Image) -> Picture:
         return Picture([np.asarray(image)], None, profile)
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     transparent = image.has_transparency_data
-    bands = [np.asarray(band) for band in image.convert(mode + "A" * transparent).split()]
+    bands = [np.asarray(band) for band in image.convert(mode + "A" if transparent else mode).split()]
     return Picture(bands[: len(mode)], bands[-1] if transparent else None, profile)
 
 

@@ -44,7 +44,8 @@ def scan(source: Source, columns: Array, kinds: Array, options: Options) -> Scan
     texts, weights = CodedColumns(len(others)), []
     for block in chain([first], blocks):
         result.rows += len(block)
-        check_memory(max(result.rows, source.rows), len(columns) * (not source.sparse), 4 if source.stored.any() else 8)
+        if not source.sparse:
+            check_memory(max(result.rows, source.rows), len(columns), 4 if source.stored.any() else 8)
         result.numbers.append(result.numeric.read(block))
         weights.append(np.ones(len(block)) if block.weights is None else block.weights)
         if len(others):

@@ -1,7 +1,6 @@
 """The target column: labels as the user wrote them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ _MOST_SPELLED_NUMBERS = 20
 _GAPS = ("na", "n/a", "nan", "null", "<na>", ".")
 
 
-def read_labels(column: Coded, name: str, options: Options, declared: Sequence[str], as_text: bool) -> Any:
+def read_labels(column: Coded, name: str, options: Options, declared: Sequence[str], as_text: bool) -> pd.Series:
     """Return the labels as a named pandas column, with gaps where a row has none."""
     column = column.cleaned(options.missing)
     numbers, odd = parse_numbers(pa.array(column.texts, pa.string()), options.decimal == "comma")
@@ -36,7 +35,7 @@ def read_labels(column: Coded, name: str, options: Options, declared: Sequence[s
     return labels.rename(name)
 
 
-def _numbers(column: Coded, numbers: Array) -> Any:
+def _numbers(column: Coded, numbers: Array) -> pd.Series:
     """Return numbers where that keeps their spelling or they are measurements, and text such as ``+1`` otherwise."""
     present = ~np.isnan(numbers)
     found = numbers[present]
@@ -51,7 +50,7 @@ def _numbers(column: Coded, numbers: Array) -> Any:
     return _categorical(column.renamed(lambda text: usual[value_of[text]] if text in value_of else None))
 
 
-def _words(column: Coded, name: str, exact: bool, declared: Sequence[str]) -> Any:
+def _words(column: Coded, name: str, exact: bool, declared: Sequence[str]) -> pd.Series:
     if not exact:
         column, slips = column.merged()
         if slips:
@@ -61,5 +60,5 @@ def _words(column: Coded, name: str, exact: bool, declared: Sequence[str]) -> An
     return _categorical(column.renamed(lambda text: text, list(filter(set(column.texts).__contains__, declared))))
 
 
-def _categorical(column: Coded) -> Any:
+def _categorical(column: Coded) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(column.codes, list(column.texts)))

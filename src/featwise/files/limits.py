@@ -4,6 +4,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+import pyarrow.compute as pc
+
+from featwise.cells.arrow import Cells
 from featwise.errors import InputError
 
 MAX_COLUMNS = 2_000_000
@@ -24,9 +27,13 @@ def check_columns(count: int) -> None:
         )
 
 
-def check_cell(length: int) -> None:
-    if length > MAX_CELL_LENGTH:
-        raise InputError(f"A cell is over {MAX_CELL_LENGTH:,} characters long. Shorten it, or close its quotes.")
+def check_cells(cells: Cells) -> None:
+    if (pc.max(pc.binary_length(cells)).as_py() or 0) > MAX_CELL_LENGTH:
+        raise long_cell_error()
+
+
+def long_cell_error() -> InputError:
+    return InputError(f"A cell is over {MAX_CELL_LENGTH:,} characters long. Shorten it, or close its quotes.")
 
 
 def check_unpacked(size: int, packed: int) -> None:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,11 +12,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from featwise.arrays import Array
-from featwise.cells.arrow import Cells, side_by_side
+from featwise.cells.arrow import Cells, one_chunk, side_by_side
 from featwise.cells.source import Block, Kind, Source
 from featwise.cells.typed import kind_of_arrow
 from featwise.errors import InputError, listed, warn
-from featwise.files.limits import check_cell, check_columns, check_memory
+from featwise.files.limits import check_cells, check_columns, check_memory
 from featwise.files.source import column_names
 
 _BATCH_CELLS = 1 << 20
@@ -65,16 +64,16 @@ class Parquet(Source):
 
     def is_readable(self, column: int) -> bool:
         kind = self._file.schema_arrow.field(self._fields[column]).type
-        return any(test(kind) for test in (pa.types.is_integer, pa.types.is_string, pa.types.is_large_string)) or (
-            pa.types.is_dictionary(kind) and pa.types.is_string(kind.value_type)
-        )
+        if pa.types.is_dictionary(kind):
+            return bool(pa.types.is_string(kind.value_type))
+        return any(test(kind) for test in (pa.types.is_integer, pa.types.is_string, pa.types.is_large_string))
 
     def _named(self, columns: Array) -> list[str]:
         return [self._fields[j] for j in columns.tolist()]
 
 
 class _Columns(Block):
-    def __init__(self, rows: int, single: Array, fetch: Callable[..., list[Any]]) -> None:
+    def __init__(self, rows: int, single: Array, fetch: Callable[..., list[pa.Array | pa.ChunkedArray]]) -> None:
         self._rows, self._single, self._fetch = rows, single, fetch
 
     def __len__(self) -> int:
@@ -97,31 +96,31 @@ class _Columns(Block):
                     values[:, k] = (column if plain else column.cast(pa.float64())).to_numpy(zero_copy_only=False)
         return values
 
-    def untouched(self, columns: Array) -> list[Any]:
+    def untouched(self, columns: Array) -> list[pd.api.extensions.ExtensionArray]:
         with _readable():
             return [pd.arrays.ArrowExtensionArray(column) for column in self._each(columns)]
 
-    def _each(self, columns: Array) -> Iterator[Any]:
+    def _each(self, columns: Array) -> Iterator[pa.Array | pa.ChunkedArray]:
         step = min(_BATCH_COLUMNS, max(2, _BATCH_CELLS // self._rows))
         for start in range(0, len(columns), step):
             yield from self._fetch(columns[start : start + step])
 
 
-def _pandas_columns(schema: Any) -> tuple[list[Any], set[str]]:
+def _pandas_columns(schema: pa.Schema) -> tuple[list[object], set[str]]:
     """Return the fields that pandas had as its index, and as categories: Parquet keeps only those of text as such."""
     metadata = schema.pandas_metadata or {}
     categorical = (column for column in metadata.get("columns", []) if column.get("pandas_type") == "categorical")
     return metadata.get("index_columns", []), {column.get("field_name") for column in categorical}
 
 
-def _is_single(kind: Any) -> bool:
+def _is_single(kind: pa.DataType) -> bool:
     """Tell whether float32 holds every value of a type."""
     floating = pa.types.is_floating(kind)
     return bool((floating or pa.types.is_integer(kind)) and kind.bit_width <= (32 if floating else 16))
 
 
-def _as_text(column: Any) -> Cells:
-    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+def _as_text(column: pa.Array | pa.ChunkedArray) -> Cells:
+    column = one_chunk(column)
     if pa.types.is_boolean(column.type):
         column = pc.if_else(column, "True", "False")
     elif pa.types.is_floating(column.type):
@@ -129,7 +128,7 @@ def _as_text(column: Any) -> Cells:
     elif isinstance(column.type, pa.BaseExtensionType):
         column = pa.array([None if cell is None else str(cell) for cell in column.to_pylist()])
     text = column.cast(pa.large_string())
-    check_cell(pc.max(pc.binary_length(text)).as_py() or 0)
+    check_cells(text)
     return text
 
 

@@ -3,7 +3,7 @@
 import os
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,11 +20,10 @@ from featwise.files.infer import build_table, scan
 from featwise.files.labels import read_labels
 from featwise.files.options import Options
 from featwise.files.source import Expected, as_written
+from featwise.partitions.parts import PartitionedTable, Runner
+from featwise.partitions.sampling import describe
 from featwise.table import Table
 from featwise.table.frames import attach_reading, to_pandas
-
-if TYPE_CHECKING:
-    from featwise.partitions.parts import Runner
 
 _MOST_KEYS = 8
 _LISTS = ("ignore", "numeric", "categorical", "text", "date", "missing")
@@ -35,14 +34,16 @@ class Dataset:
     """All that a file gives."""
 
     table: Table
-    y: Any
+    y: pd.Series
     """The labels as a named pandas column, or ``None``."""
     weights: Array | None
     """Row weights, which ARFF files may have."""
     ignored: tuple[str, ...]
     origin: Origin
-    written: Any = None
+    written: pd.DataFrame = None
     """If asked for and the file is not sparse, a pandas frame of all its cells: their own text, or Parquet's types."""
+    partitioned: PartitionedTable | None = None
+    """For a folder, the way to all its rows, of which the table is a sample."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -55,7 +56,9 @@ class Dataset:
         return self.origin.to_json()
 
 
-def read_table(path: str | os.PathLike[str], target: str | int | None = None, **options: Any) -> tuple[Any, Any]:
+def read_table(
+    path: str | os.PathLike[str], target: str | int | None = None, **options: Any
+) -> tuple[pd.DataFrame, pd.Series]:
     """Read delimited text, Excel, Parquet, ARFF or svmlight into a pandas frame of features and a column of labels.
 
     The content decides the format, and each guess that matters is given as a ``FeatwiseWarning``. Nominal columns are
@@ -98,13 +101,22 @@ def read_table(path: str | os.PathLike[str], target: str | int | None = None, **
     return X, data.y
 
 
-def read_labelled(path: str | os.PathLike[str], options: Options, run: "Runner | None" = None) -> Dataset:
-    """Read the labelled rows of a file, or a sample of those of a folder of Parquet files, which ``run`` reads."""
+def read_labelled(path: str | os.PathLike[str], options: Options, run: Runner | None = None) -> Dataset:
+    """Read the labelled rows of a file, or a stratified sample of those of a folder of Parquet files.
+
+    A caller that gives ``run`` goes on to use all the folder's rows, and says itself what comes from the sample.
+    """
     if not (path and located(path).is_dir()):
         return read_dataset(path, options)
-    from featwise.files.folder import read_folder
+    from featwise.files.folder import sample_file  # It loads Parquet's library.
 
-    return read_folder(str(path), options, run)
+    with sample_file(str(path), options, run) as (file, target, drawn):
+        data = read_dataset(file, replace(options, target=target), whole=True)
+    partitioned = drawn.to_table(data.table, data.y, target)
+    if run is None and not partitioned.in_memory:
+        warn(f"The results come from {describe(partitioned)}.")
+    sample, y = partitioned.sample, _plain_integers(data.y.dropna().reset_index(drop=True))
+    return Dataset(sample.table, y, sample.weights, data.ignored, data.origin, partitioned=partitioned)
 
 
 def read_dataset(
@@ -136,7 +148,7 @@ def read_dataset(
         if not whole and not (keep := np.asarray(y.notna())).all():
             warn(f"Left out {np.count_nonzero(~keep):,} of {len(keep):,} rows, which have no label in {y.name}.")
             y = y[keep].reset_index(drop=True)
-        y = y.astype(np.int64) if y.dtype == "Int64" and not y.hasnans else y
+        y = _plain_integers(y)
     texts = {source.names[j]: found.texts.pop(j).cleaned(options.missing) for j in keys}
     codes = {name: key.floats()[keep] for name, key in texts.items() if not any(map(looks_like_date, key.texts[:3]))}
     table = replace(build_table(found, source, features, kinds, keep, options), ignored=codes)
@@ -145,7 +157,11 @@ def read_dataset(
     return Dataset(table, y, weights, tuple(source.names[j] for j in ignored), origin, written)
 
 
-def _written(source: Source) -> Any:
+def _plain_integers(y: pd.Series) -> pd.Series:
+    return y.astype(np.int64) if y.dtype == "Int64" and not y.hasnans else y
+
+
+def _written(source: Source) -> pd.DataFrame:
     everything = np.arange(len(source.names))
     return pd.concat([as_written(block, everything, source.names) for block in source.blocks()], ignore_index=True)
 

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from featwise.arrays import Array
 from featwise.errors import InputError
-from featwise.files.column_order import Origin, arrangements, place
+from featwise.files.column_order import Origin, orders_by_width, positions_in_file
 from featwise.files.columns import find_columns
 from featwise.files.formats import open_source
 from featwise.files.options import Dialect
@@ -20,15 +20,15 @@ from featwise.table.matching import are_positions
 
 def reread(
     path: str | os.PathLike[str], schema: Schema, used: Array, dialect: Dialect, origin: Origin, carry: Sequence[str]
-) -> Iterator[tuple[Table, Any]]:
+) -> Iterator[tuple[Table, pd.DataFrame]]:
     """Yield every row in order: a table of the schema's ``used`` columns, and a frame of the ``carry`` columns."""
     wanted = schema.take(used)
     levels = {level for j, known in schema.categories.items() if j not in schema.text for level in known}
     labelled = schema.labels is not None and not are_positions(schema.labels)
     names = [label.removesuffix(" 00:00:00") for label in schema.labels or ()] if labelled else wanted.names
-    expected = Expected(names, arrangements(schema, origin), levels, origin.target, origin.headers, every_row=True)
+    expected = Expected(names, orders_by_width(schema, origin), levels, origin.target, origin.headers, every_row=True)
     with open_source(path, dialect, expected) as source:
-        columns = place(source, schema, used, origin)
+        columns = positions_in_file(source, schema, used, origin)
         carried = find_columns(carry, source.names)
         converter = Converter(source, wanted, columns, dialect)
         for block in source.batches(np.union1d(columns, carried)):

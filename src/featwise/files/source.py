@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from featwise.cells.source import Block
 from featwise.errors import listed, warn
 from featwise.table.schema import distinct, unnamed
 
+EMPTY = "The file is empty. It should hold a table with one row per example."
 NO_ROWS = "The file has column names but no rows."
 
 
@@ -41,7 +41,7 @@ class TextBlock(Block):
     weights: Array | None = None
 
     @classmethod
-    def of(cls, rows: Any) -> "TextBlock":
+    def of(cls, rows: list[list[str]] | pa.ListArray) -> "TextBlock":
         """Build from lists of text, Python's or Arrow's."""
         lists = pa.array(rows, pa.list_(pa.string())) if isinstance(rows, list) else rows
         offsets = lists.offsets.to_numpy()
@@ -55,7 +55,7 @@ class TextBlock(Block):
         absent = (columns >= self.lengths[:, None]).ravel() if short else None
         return self.values.take(pa.array((self.starts[:, None] + columns).ravel(), mask=absent))
 
-    def rows(self, rows: Any) -> "TextBlock":
+    def rows(self, rows: Array | slice) -> "TextBlock":
         return TextBlock(self.values, self.starts[rows], self.lengths[rows])
 
     def row(self, row: int) -> list[str]:
@@ -74,7 +74,7 @@ def column_names(given: Sequence[str]) -> tuple[str, ...]:
     return names
 
 
-def as_written(block: Block, columns: Array, names: Sequence[str]) -> Any:
+def as_written(block: Block, columns: Array, names: Sequence[str]) -> pd.DataFrame:
     """Return some columns as a pandas frame of the file's own cells."""
     cells = dict(zip((names[j] for j in columns.tolist()), block.untouched(columns), strict=True))
     return pd.DataFrame(cells, index=pd.RangeIndex(len(block)))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from scipy import sparse
 
 from featwise.arrays import Array, Matrix
 from featwise.cells.arrow import Cells, side_by_side
@@ -28,6 +27,8 @@ class SparseBlock(Block):
         cls, counts: Array, columns: Array, values: Array, width: int, levels: Mapping[int, Sequence[str | None]]
     ) -> "SparseBlock":
         """Build from the number of pairs in each row, and all the pairs."""
+        from scipy import sparse  # SciPy is slow to import, and a dense file needs none.
+
         index = np.int32 if len(values) < 2**31 else np.int64
         starts = np.r_[0, np.cumsum(counts)].astype(index)
         matrix = sparse.csr_array((values, columns.astype(index), starts), shape=(len(counts), width))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -13,10 +12,8 @@ from featwise.cells.arrow import Cells, mask
 from featwise.cells.source import Block, Kind, Source
 from featwise.errors import InputError
 from featwise.files.limits import MAX_SPARSE_INDEX
+from featwise.files.sparse import SparseBlock
 from featwise.files.text import TextFile, pieces
-
-if TYPE_CHECKING:
-    from featwise.files.sparse import SparseBlock
 
 _PAIR = r"(?i)^\d+:[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)$"
 
@@ -39,7 +36,7 @@ class Svmlight(Source):
         self._name_up_to(int(indices.max(initial=0)))
 
     def _name_up_to(self, highest: int) -> None:
-        super().__init__(("label", *map(feature_name, range(self.base, highest + 1))))
+        super().__init__(("label", *(f"feature_{index}" for index in range(self.base, highest + 1))))
         self.kinds[1:], self.stored[1:] = Kind.NUMERIC, True
 
     def cover(self, lowest: int, highest: int) -> None:
@@ -50,9 +47,7 @@ class Svmlight(Source):
             self.base = 0
         self._name_up_to(highest)
 
-    def _block(self) -> "SparseBlock":
-        from featwise.files.sparse import SparseBlock
-
+    def _block(self) -> SparseBlock:
         counts, columns, values = self._pairs
         texts, codes = np.unique(self._labels, return_inverse=True)
         starts = np.cumsum(counts) - counts
@@ -65,10 +60,6 @@ class Svmlight(Source):
 
     def batches(self, columns: Array) -> Iterator[Block]:
         return self._block().batches()
-
-
-def feature_name(index: int) -> str:
-    return f"feature_{index}"
 
 
 def _parse(piece: str, done: int) -> tuple[Array, Array, Array, Array]:

@@ -9,15 +9,15 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from io import BufferedIOBase
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from featwise.errors import InputError
 from featwise.files.limits import check_unpacked
 from featwise.files.signatures import SIGNATURE_LENGTH
 
-_OPENERS: dict[bytes, Callable[[Path], Any]] = {
+_OPENERS: dict[bytes, Callable[[Path], BufferedIOBase]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
@@ -52,7 +52,7 @@ def first_bytes(path: Path) -> bytes:
         return file.read(SIGNATURE_LENGTH)
 
 
-def _unpack(opener: Callable[[Path], Any], packed: Path, plain: Path) -> Path:
+def _unpack(opener: Callable[[Path], BufferedIOBase], packed: Path, plain: Path) -> Path:
     with opener(packed) as source, plain.open("wb") as copy:
         while chunk := _read(source):
             check_unpacked(copy.tell() + len(chunk), packed.stat().st_size)
@@ -60,8 +60,8 @@ def _unpack(opener: Callable[[Path], Any], packed: Path, plain: Path) -> Path:
     return plain
 
 
-def _read(source: Any) -> bytes:
+def _read(source: BufferedIOBase) -> bytes:
     try:
-        return bytes(source.read(1 << 22))
+        return source.read(1 << 22)
     except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
         raise InputError("The compressed file is truncated or damaged. Fetch or pack it again.") from error

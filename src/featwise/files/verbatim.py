@@ -1,7 +1,6 @@
 """A file's columns in the form in which they are copied to another file."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from featwise.files.read import Dataset
 from featwise.table.frames import to_pandas
 
 
-def typed_columns(data: Dataset) -> Any:
+def typed_columns(data: Dataset) -> pd.DataFrame:
     """Return a pandas frame of the features and the target as they were read, in the file's order."""
     frame = to_pandas(data.table)
     if data.y is not None:
@@ -21,7 +20,7 @@ def typed_columns(data: Dataset) -> Any:
     return frame[[name for name in data.columns if name in frame]]
 
 
-def copies(data: Dataset, names: Sequence[str], *, as_text: bool) -> Any:
+def copies(data: Dataset, names: Sequence[str], *, as_text: bool) -> pd.DataFrame:
     """Return a pandas frame of these columns, cell for cell as written.
 
     Text that spells numbers or dates becomes those, unless the copy is to be text too. Even then decimal commas do,
@@ -40,7 +39,7 @@ def copies(data: Dataset, names: Sequence[str], *, as_text: bool) -> Any:
     return pd.DataFrame(columns, index=typed.index)
 
 
-def _stored(typed: Any, written: Any) -> Any:
+def _stored(typed: pd.Series, written: pd.Series) -> pd.Series:
     """Return a column of text as a format with types should hold it."""
     if typed.dtype.kind != "f":
         return typed if typed.dtype.kind in "iM" else written.mask(typed.isna())
@@ -48,7 +47,7 @@ def _stored(typed: Any, written: Any) -> Any:
     return typed.astype("Int64") if ((values == np.round(values)) & (np.abs(values) < 2**53)).all() else typed
 
 
-def _has_decimal_commas(typed: Any, written: Any) -> bool:
+def _has_decimal_commas(typed: pd.Series, written: pd.Series) -> bool:
     """Tell whether the numbers would change if every comma were taken to separate thousands."""
     if typed.dtype.kind != "f":
         return False

@@ -5,18 +5,18 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from io import BufferedIOBase
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from featwise.atomic import check_writable, located, replacing
-from featwise.cells.arrow import Cells
+from featwise.cells.arrow import TEXT, Cells, one_chunk
 from featwise.cells.spelling import FORMULA_START
 from featwise.errors import InputError
-from featwise.files.partitions import SUFFIXES
+from featwise.files.folder_listing import is_part
 from featwise.table.schema import distinct
 
 Place = str | os.PathLike[str] | None
@@ -37,7 +37,7 @@ def check_output(output: Place, *inputs: Place) -> None:
     for given in (os.fspath(place) for place in inputs if place):
         if any(_is_same(final, source) for source in _sources(given)):
             raise InputError(f"Writing {output} would overwrite the input. Give the output another name.")
-        if _is_part(final) and any(_is_same(folder, located(given)) for folder in final.parents):
+        if is_part(final) and any(_is_same(folder, located(given)) for folder in final.parents):
             raise InputError(f"{output} would become a part of the input, {given}. Write it outside that folder.")
     check_writable(output)
 
@@ -47,14 +47,14 @@ def is_parquet(path: Place) -> bool:
     return path is not None and os.fspath(path).lower().removesuffix(".gz").endswith((".parquet", ".pq"))
 
 
-def write_table(frame: Any, path: Place) -> None:
+def write_table(frame: pd.DataFrame, path: Place) -> None:
     """Write a pandas frame without its index: as CSV, or by the extension as TSV or Parquet. ``None`` prints it."""
     with table_writer(path) as write:
         write(frame)
 
 
 @contextmanager
-def table_writer(path: Place) -> Iterator[Callable[[Any], None]]:
+def table_writer(path: Place) -> Iterator[Callable[[pd.DataFrame], None]]:
     """Yield a function that adds a frame's rows to the output, as :func:`write_table` would write them."""
     with ExitStack() as stack:
         if path is None or os.fspath(path) == "-":
@@ -66,7 +66,7 @@ def table_writer(path: Place) -> Iterator[Callable[[Any], None]]:
         if suffix in _NOT_WRITTEN:
             raise InputError(f"Cannot write a table as {suffix}. Name the output .csv, .tsv or .parquet.")
         draft = stack.enter_context(replacing(path))
-        file: Any = stack.enter_context(draft.open("wb"))
+        file: BufferedIOBase = stack.enter_context(draft.open("wb"))
         if name.endswith(".gz"):
             file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
         if is_parquet(path):
@@ -80,11 +80,7 @@ def _sources(given: str) -> list[Path | int]:
     if given == "-":
         return [0]
     place = located(given)
-    return [*filter(_is_part, place.rglob("*"))] if place.is_dir() else [place]
-
-
-def _is_part(file: Path) -> bool:
-    return file.suffix.lower() in SUFFIXES
+    return [*filter(is_part, place.rglob("*"))] if place.is_dir() else [place]
 
 
 def _is_same(output: Path, source: Path | int) -> bool:
@@ -102,11 +98,11 @@ def _print(data: bytes) -> None:
         sys.stdout.write(data.decode())
 
 
-def _in_slices(write: Callable[[Any], None]) -> Callable[[Any], None]:
+def _in_slices(write: Callable[[pa.Table], None]) -> Callable[[pd.DataFrame], None]:
     """Hand on a frame as Arrow tables, so that a large or sparse one is never converted whole."""
 
-    def write_frame(frame: Any) -> None:
-        names = list(distinct([str(name) for name in frame.columns]))
+    def write_frame(frame: pd.DataFrame) -> None:
+        names = list(distinct(frame.columns))
         step = max(200, _SLICE_CELLS // len(names))
         for start in range(0, max(1, len(frame)), step):
             write(pa.table([_arrow(column) for _, column in frame.iloc[start : start + step].items()], names))
@@ -114,24 +110,23 @@ def _in_slices(write: Callable[[Any], None]) -> Callable[[Any], None]:
     return write_frame
 
 
-def _arrow(column: Any) -> Any:
+def _arrow(column: pd.Series) -> pa.Array:
     if isinstance(column.dtype, pd.SparseDtype):
         column = column.sparse.to_dense()
     elif column.dtype == object and pd.api.types.infer_dtype(column).startswith("mixed"):
-        column = column.astype("str")
-    cells = pa.array(column, from_pandas=True)
-    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+        column = column.astype(TEXT)
+    cells = one_chunk(pa.array(column, from_pandas=True))
     if pa.types.is_dictionary(cells.type):  # pandas picks the width of the codes by the levels of each batch.
         return cells.cast(pa.dictionary(pa.int32(), cells.type.value_type))
     return cells
 
 
-def _parquet_writer(file: Any, stack: ExitStack) -> Callable[[Any], None]:
+def _parquet_writer(file: BufferedIOBase, stack: ExitStack) -> Callable[[pa.Table], None]:
     import pyarrow.parquet as pq
 
     writer = None
 
-    def write(table: Any) -> None:
+    def write(table: pa.Table) -> None:
         nonlocal writer
         writer = writer or stack.enter_context(pq.ParquetWriter(file, table.schema))
         writer.write_table(table.cast(writer.schema))
@@ -139,10 +134,10 @@ def _parquet_writer(file: Any, stack: ExitStack) -> Callable[[Any], None]:
     return write
 
 
-def _text_writer(put: Callable[[bytes], object], separator: str) -> Callable[[Any], None]:
+def _text_writer(put: Callable[[bytes], object], separator: str) -> Callable[[pa.Table], None]:
     started = False
 
-    def write(table: Any) -> None:
+    def write(table: pa.Table) -> None:
         nonlocal started
         if not started:
             started = True
@@ -156,7 +151,7 @@ def _text_writer(put: Callable[[bytes], object], separator: str) -> Callable[[An
     return write
 
 
-def _cells(column: Any) -> Cells:
+def _cells(column: pa.Array) -> Cells:
     kind = column.type
     if pa.types.is_dictionary(kind):
         return _cells(column.dictionary).take(column.indices)

@@ -7,6 +7,7 @@ from functools import partial, reduce
 from typing import Any, Protocol
 
 import numpy as np
+import pandas as pd
 
 from featwise.arrays import Array
 from featwise.cells.spelling import spell
@@ -24,10 +25,10 @@ Runner = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]]], Any]
 class Reader(Protocol):
     """Reads one part, in batches of bounded size. It is sent to the workers."""
 
-    def labels(self, part: Any) -> Iterator[Any]:
-        """Yield the labels as pandas columns."""
+    def labels(self, part: Any) -> Iterator[pd.Series]:
+        """Yield the labels."""
 
-    def pick(self, part: Any, choose: Callable[[Any], Array]) -> list[Any]:
+    def pick(self, part: Any, choose: Callable[[pd.Series], Array]) -> list[Any]:
         """Return the rows, as they are stored, that ``choose`` marks when given each batch's labels in turn."""
 
     def tables(self, part: Any, schema: Schema, used: Array) -> Iterator[Table]:
@@ -49,7 +50,7 @@ class Parts:
 
 @dataclass(frozen=True, eq=False)
 class PartitionedTable:
-    """A table of ``rows`` labelled rows in parts. Its ``sample`` gives the columns, their kinds and the classes."""
+    """A table whose ``rows`` labelled rows stay in their parts. Its ``sample`` gives the schema and the classes."""
 
     parts: Parts
     sample: Labelled
@@ -58,10 +59,11 @@ class PartitionedTable:
 
     @property
     def in_memory(self) -> bool:
+        """Whether the sample is the whole table."""
         return len(self.sample) == self.rows
 
     def with_all_levels(self) -> "PartitionedTable":
-        """Return the same, with the levels that the sample lacks listed after its own."""
+        """Return this table, with the levels that the sample lacks listed after its own."""
         table, schema = self.sample.table, self.sample.table.schema
         if not schema.categories:
             return self
@@ -106,12 +108,11 @@ class _Levels(dict[str, set[str]]):
         return both
 
 
-def _levels(schema: Schema, used: Array, reader: Reader, part: Any) -> _Levels | None:
-    found: _Levels | None = added(
+def _levels(schema: Schema, used: Array, reader: Reader, part: Any) -> Any:
+    return added(
         _Levels({table.schema.names[j]: set(levels) for j, levels in table.schema.categories.items()})
         for table in reader.tables(part, schema, used)
     )
-    return found
 
 
 def _over_batches(

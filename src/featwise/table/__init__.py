@@ -1,4 +1,8 @@
-"""A matrix with a schema, built once at the edge from whatever the user has."""
+"""The one form of data that methods see: a ``Table``, which is a matrix of floats with a ``Schema``.
+
+``as_table`` learns the schema from whatever the user has, and ``conform`` reads new rows by a known one. ``labelled``
+adds the target, weights and groups. ``frames`` turns a table back into the user's kind of container.
+"""
 
 from featwise.table.build import as_table, conform
 from featwise.table.labelled import Labelled, labelled

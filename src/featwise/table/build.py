@@ -19,8 +19,8 @@ from featwise.cells.typed import small_codes
 from featwise.errors import InputError
 from featwise.table.convert import Converter
 from featwise.table.frames import attached_reading, other_frame, to_pandas, unwrap
-from featwise.table.matching import locate, spelled
-from featwise.table.schema import Schema
+from featwise.table.matching import locate
+from featwise.table.schema import Schema, distinct
 from featwise.table.table import Table, without_infinity
 
 
@@ -49,10 +49,8 @@ def _with_literal_codes(table: Table) -> Table:
 def _as_table(X: Any, categorical_features: Any) -> Table:
     source, labels = _source(X)
     schema = source.schema if isinstance(source, Table) else _unread_schema(source, labels)
-    if categorical_features is None or (isinstance(categorical_features, str) and categorical_features == "from_dtype"):
-        declared = schema.find(None)
-    elif isinstance(categorical_features, str) and categorical_features == "all":
-        declared = np.arange(schema.width)
+    if isinstance(categorical_features, str) and categorical_features in ("from_dtype", "all"):
+        declared = np.arange(schema.width if categorical_features == "all" else 0)
     else:
         declared = schema.find(categorical_features)
     if isinstance(source, Table):
@@ -92,7 +90,7 @@ def conform(X: Any, schema: Schema, owner: str, columns: Array | None = None) ->
     if matrix is not None:
         cells, positions = Numbers(_floats(matrix), wanted.names), np.arange(wanted.width)
     elif isinstance(source, pd.DataFrame):
-        cells = Frame(source, spelled(labels) if labels else schema.names, positions)
+        cells = Frame(source, distinct(labels) if labels else schema.names, positions)
     else:
         picked, positions = _pick(source, positions), np.arange(wanted.width)
         frame = pd.DataFrame(picked if isinstance(picked, np.ndarray) else Table(picked, wanted).dense(), copy=False)
@@ -112,7 +110,7 @@ def take_like(X: Any, schema: Schema, owner: str, columns: Array) -> Any:
     return picked.copy() if picked is source else picked
 
 
-def _source(X: Any) -> tuple[Any, Sequence[Any] | None]:
+def _source(X: Any) -> tuple[Any, Sequence[object] | None]:
     """Return ``X`` as a table, a pandas frame, an array or a CSR matrix, and its column labels if it has any."""
     if isinstance(X, Table):
         return X, X.schema.given_names
@@ -128,13 +126,13 @@ def _source(X: Any) -> tuple[Any, Sequence[Any] | None]:
     return source, labels
 
 
-def _unread_schema(source: Any, labels: Sequence[Any] | None) -> Schema:
+def _unread_schema(source: Table | pd.DataFrame | Matrix, labels: Sequence[object] | None) -> Schema:
     """Return a schema without kinds. As in scikit-learn, only labels with text among them are the features' names."""
     if labels is None:
         return Schema(source.shape[1])
     if any(isinstance(label, str) for label in labels):
-        return Schema(len(labels), spelled(labels), reading=attached_reading(source))
-    return Schema(len(labels), labels=spelled(labels))
+        return Schema(len(labels), distinct(labels), reading=attached_reading(source))
+    return Schema(len(labels), labels=distinct(labels))
 
 
 def _pick(source: Any, positions: Array) -> Any:
@@ -142,10 +140,10 @@ def _pick(source: Any, positions: Array) -> Any:
         return source
     if isinstance(source, Table):
         return source.take(positions)
-    return source.iloc[:, positions] if isinstance(source, pd.DataFrame) else source[:, positions]
+    return source.take(positions, axis=1) if isinstance(source, pd.DataFrame) else source[:, positions]
 
 
-def _numeric_matrix(source: Any) -> Matrix | None:
+def _numeric_matrix(source: pd.DataFrame | Matrix) -> Matrix | None:
     """Return the source as one matrix if that needs no work column by column."""
     if not isinstance(source, pd.DataFrame):
         return source if source.dtype.kind in "biuf" else None
@@ -163,11 +161,12 @@ def _floats(matrix: Matrix) -> Matrix:
     return matrix.astype(np.float32 if matrix.dtype.itemsize <= 2 else np.float64)
 
 
-def _learn(frame: Any, schema: Schema, declared: Array) -> Table:
+def _learn(frame: pd.DataFrame, schema: Schema, declared: Array) -> Table:
     source, given = Frame(frame, schema.names, np.arange(schema.width)), Conventions()
     kinds = source.kinds
     kinds[declared] = Kind.CATEGORICAL
-    numbers, dates = np.flatnonzero(kinds == Kind.NUMERIC), np.flatnonzero((kinds == Kind.DATE) & source.stored_dates)
+    numbers = np.flatnonzero(kinds == Kind.NUMERIC)
+    dates = np.flatnonzero((kinds == Kind.DATE) & source.stored_dates)
     written = np.delete(np.arange(schema.width), [*numbers, *dates])
     source.stored[written] = False
     columns = learn_columns(source, dict(zip(written.tolist(), source.coded(written), strict=True)), kinds, given)

@@ -51,14 +51,15 @@ class Converter:
             days = self._dates[j].in_training_zone(block.numbers(columns[[j]])[:, 0], block.zones(columns[j]))
             values[:, j] = self._dates[j].without_codes(days)
         written = sorted({*schema.categories, *schema.dates}.difference(stored))
-        for j, column in zip(written, block.coded(columns[written]) if written else (), strict=True):
+        for j, column in zip(written, block.coded(columns[written]), strict=True):
             if j in self._dates:
                 values[:, j] = self._days(j, column.cleaned(self._conventions.missing))
                 continue
             if j in self._levels:
                 column = self._levels[j].read(column, in_memory=source.in_memory, typed=source.stored[columns[j]])
-            else:
-                column = self._texts(column, schema.categories[j])
+            else:  # Free text has no levels to match. It is tidied as in training: in a file, but not in memory.
+                column = column if source.in_memory else column.cleaned(self._conventions.missing)
+                column = column.renamed(str, schema.categories[j])
             values[:, j], categories[j] = column.floats(), tuple(column.texts)
         self.rows += len(block)
         return without_infinity(Table(values, replace(schema, categories=categories) if categories else schema))
@@ -90,10 +91,6 @@ class Converter:
                 name, cell = self._schema.names[self._numbers[i]], self._numeric.examples[i][:40]
                 raise InputError(f"Column {name!r} should hold numbers, but holds {cell!r}. Correct or empty the cell.")
         return numbers
-
-    def _texts(self, column: Coded, known: tuple[str, ...]) -> Coded:
-        """Free text has no levels to match. It is tidied as in training: in a file, but not in memory."""
-        return (column if self._source.in_memory else column.cleaned(self._conventions.missing)).renamed(str, known)
 
     def _days(self, j: int, column: Coded) -> Array:
         days, name = self._dates[j].days(column.texts), self._schema.names[j]

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from featwise.arrays import Array
+from featwise.arrays import Array, Matrix
+from featwise.cells.arrow import TEXT
 from featwise.cells.reading import PLAIN, Reading
 from featwise.cells.typed import SECONDS_PER_DAY
 from featwise.errors import InputError
@@ -17,7 +19,7 @@ from featwise.table.table import Table
 _READING = "featwise_reading"
 
 
-def unwrap(X: Any) -> tuple[Any, list[Any] | None]:
+def unwrap(X: Any) -> tuple[Any, list[object] | None]:
     """Return ``X`` as a pandas frame, a NumPy array or a CSR matrix, and its column labels if it has any."""
     if isinstance(X, pd.DataFrame):
         return X, X.columns.tolist()
@@ -48,11 +50,11 @@ def unmasked(array: Array) -> Array:
     return np.asarray(np.ma.filled(array.astype(holder), np.nan))
 
 
-def _is_records(X: Any) -> bool:
+def _is_records(X: object) -> bool:
     return isinstance(X, Mapping) or (isinstance(X, list | tuple) and bool(X) and isinstance(X[0], Mapping))
 
 
-def _records(X: Any) -> Any:
+def _records(X: Any) -> pd.DataFrame:
     """Return a frame of a dict of columns, a dict of one row's cells, or a list of those."""
     rows = [X] if isinstance(X, Mapping) and not all(map(pd.api.types.is_list_like, X.values())) else X
     try:
@@ -63,7 +65,7 @@ def _records(X: Any) -> Any:
         ) from error
 
 
-def attach_reading(frame: Any, reading: Reading) -> None:
+def attach_reading(frame: pd.DataFrame, reading: Reading) -> None:
     """Let a frame tell a model what its types cannot: how its file wrote numbers, dates and missing cells."""
     # The user may yet rescale the numbers, so their sizes are left for the model to measure.
     notations = {
@@ -75,23 +77,23 @@ def attach_reading(frame: Any, reading: Reading) -> None:
         frame.attrs[_READING] = json.dumps(replace(reading, notations=notations).to_json())
 
 
-def attached_reading(source: Any) -> Reading:
+def attached_reading(source: object) -> Reading:
     saved = source.attrs.get(_READING) if isinstance(source, pd.DataFrame) else None
     return PLAIN if saved is None else Reading.from_json(json.loads(saved))
 
 
-def is_dask(X: Any) -> bool:
+def is_dask(X: object) -> bool:
     """Tell a Dask DataFrame or Series, without importing Dask."""
     return hasattr(type(X), "map_partitions") and hasattr(type(X), "to_delayed")
 
 
-def to_pandas(table: Table, index: Any = None) -> Any:
+def to_pandas(table: Table, index: pd.Index | None = None) -> pd.DataFrame:
     """Return a pandas frame in which nominal columns are categorical, and text and dates are themselves again."""
     schema = table.schema
     if table.is_sparse:
         return pd.DataFrame.sparse.from_spmatrix(table.values, index=index, columns=list(schema.names))
     if not schema.categories and not schema.dates:
-        return pd.DataFrame(table.values, index=index, columns=list(schema.names))
+        return pd.DataFrame(table.values, index=index, columns=list(schema.names), copy=True)
     return pd.DataFrame({name: _column(table, j) for j, name in enumerate(schema.names)}, index=index)
 
 
@@ -107,14 +109,13 @@ def like(table: Table, X: Any) -> Any:
         return to_pandas(table)
     if (frame := other_frame(X, collect=False)) is not None:
         import narwhals as nw
-        import pyarrow
 
-        arrow = pyarrow.Table.from_pandas(to_pandas(table), preserve_index=False)
+        arrow = pa.Table.from_pandas(to_pandas(table), preserve_index=False)
         return nw.from_arrow(arrow, backend=frame.implementation).to_native()
     return _array(table)
 
 
-def _array(table: Table) -> Any:
+def _array(table: Table) -> Matrix:
     """Return a NumPy array with levels in place of their codes: of floats, unless a level is not a number."""
     if not table.schema.categories:
         return table.values
@@ -139,12 +140,12 @@ def other_frame(X: Any, *, collect: bool = True) -> Any:
     return frame if isinstance(frame, nw.DataFrame) else None
 
 
-def _column(table: Table, j: int) -> Any:
+def _column(table: Table, j: int) -> Array | pd.api.extensions.ExtensionArray:
     schema, values = table.schema, table.values[:, j]
     if j in schema.text:
-        return pd.array(table.strings(j), dtype="str")
+        return pd.array(table.strings(j), dtype=TEXT)
     if j in schema.categories:
         return pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(np.intp), list(schema.categories[j]))
     if j in schema.dates:
-        return pd.to_datetime(np.round(values * SECONDS_PER_DAY * 1e3), unit="ms").array
+        return np.round(values.astype(np.float64) * SECONDS_PER_DAY * 1e3).astype("M8[ms]").astype("M8[us]")
     return values

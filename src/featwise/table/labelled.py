@@ -8,6 +8,7 @@ import pandas as pd
 
 from featwise.arrays import Array
 from featwise.cells.spelling import spell
+from featwise.cells.typed import array_of
 from featwise.errors import InputError, unknown
 from featwise.table.frames import unmasked
 from featwise.table.table import Table
@@ -38,7 +39,7 @@ class Labelled:
     def class_counts(self) -> Array:
         return np.bincount(self.y, minlength=self.n_classes)
 
-    def position_of(self, label: Any) -> int:
+    def position_of(self, label: object) -> int:
         """Return where a label, or its text, stands in ``classes``. ``None`` is the rarest class, the last if tied."""
         if label is None:
             counts = np.where(self.class_counts > 0, self.class_counts, len(self) + 1)
@@ -95,7 +96,7 @@ def per_row(values: Any, n: int, name: str) -> Any:
     """Return one value per row, as a NumPy or pandas array."""
     values = values.to_pandas() if hasattr(values, "to_pandas") and not isinstance(values, pd.Series) else values
     values = unmasked(values) if isinstance(values, np.ndarray) else values
-    array = values.array if isinstance(values, pd.Series) else np.asarray(values)
+    array = array_of(values) if isinstance(values, pd.Series) else np.asarray(values)
     if not isinstance(values, np.ndarray | pd.Series) and array.dtype.kind == "U":
         array = np.asarray(values, object)  # Else NumPy would spell a missing label "nan".
     if array.ndim != 1:
@@ -105,7 +106,7 @@ def per_row(values: Any, n: int, name: str) -> Any:
     return array
 
 
-def _classes(column: Any) -> tuple[Array, Array]:
+def _classes(column: Array | pd.api.extensions.ExtensionArray) -> tuple[Array, Array]:
     """Return each row's position among the sorted classes, or -1 where it has no label, and those classes."""
     codes, found = pd.factorize(column)
     classes = np.asarray(found, object if found.dtype.kind == "U" else None)
@@ -125,7 +126,7 @@ def looks_continuous(values: Array, counts: Array) -> bool:
     return bool((len(values) > 20 and thin) or (len(values) > 50 and counts.max() > 5 * np.median(counts)))
 
 
-def _weights(column: Any) -> Array:
+def _weights(column: Array | pd.api.extensions.ExtensionArray) -> Array:
     weights = np.asarray(pd.to_numeric(pd.Series(column), errors="coerce").to_numpy(np.float64, na_value=np.nan))
     if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
         raise InputError(

@@ -1,8 +1,7 @@
 """Finding a schema's columns among those of new rows."""
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -13,22 +12,18 @@ from featwise.errors import InputError, listed
 from featwise.table.schema import Schema, distinct, unnamed
 
 
-def spelled(labels: Sequence[Any]) -> tuple[str, ...]:
-    """Return a frame's column labels, of whatever type, as distinct names."""
-    return distinct(list(map(str, labels)))
-
-
 def are_positions(names: Sequence[str]) -> bool:
     """Tell the labels 0, 1, 2 and so on, which pandas gives to columns that have none."""
     return all(name == str(j) for j, name in enumerate(names))
 
 
-def locate(labels: Sequence[Any] | None, width: int, schema: Schema, owner: str, columns: Array | None) -> Array:
+def locate(labels: Sequence[object] | None, width: int, schema: Schema, owner: str, columns: Array | None) -> Array:
     """Return where the schema's ``columns`` (all, if ``None``) stand in input with these labels and this width."""
-    wanted, trained = np.arange(schema.width) if columns is None else columns, schema.given_names or schema.labels
+    wanted = np.arange(schema.width) if columns is None else columns
+    trained = schema.given_names or schema.labels
     if labels is None or trained is None:
         return _by_position(width, schema, owner, wanted)
-    names = spelled(labels)
+    names = distinct(labels)
     if names == trained:
         return wanted
     if schema.given_names is None or not any(isinstance(label, str) for label in labels):
@@ -39,9 +34,13 @@ def locate(labels: Sequence[Any] | None, width: int, schema: Schema, owner: str,
             return _by_position(width, schema, owner, wanted)
     needed = [trained[j] for j in wanted.tolist()]
     positions = by_name(names, needed, trained)
-    if absent := [repr(needed[i]) for i in np.flatnonzero(positions < 0).tolist()]:
-        raise InputError(f"The table lacks the column{'s' * (len(absent) > 1)} {listed(absent)}, which {owner} needs.")
+    if absent := [needed[i] for i in np.flatnonzero(positions < 0).tolist()]:
+        raise InputError(f"The table lacks {the_columns(absent)}, which {owner} needs.")
     return positions
+
+
+def the_columns(names: Sequence[str]) -> str:
+    return f"the column{'s' if len(names) > 1 else ''} {listed(map(repr, names))}"
 
 
 def by_name(names: Sequence[str], wanted: Sequence[str], trained: Sequence[str]) -> Array:
@@ -65,7 +64,7 @@ def by_name(names: Sequence[str], wanted: Sequence[str], trained: Sequence[str])
     return np.array([positions[name] if name in positions else find(name) for name in wanted], np.intp)
 
 
-def _as_in_a_file(name: str, others: Any) -> str:
+def _as_in_a_file(name: str, others: Container[str]) -> str:
     """Respell what pandas calls a column with an empty or repeated name, as featwise's own reader does."""
     if match := re.fullmatch(r"Unnamed: ([0-9]{1,9})", name):
         return unnamed(int(match[1]))

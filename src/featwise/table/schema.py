@@ -69,10 +69,10 @@ class Schema:
             return np.flatnonzero(items)
         return np.array([self._position(item) for item in items], np.intp)
 
-    def _position(self, column: Any) -> int:
+    def _position(self, column: object) -> int:
         if isinstance(column, int | np.integer) and 0 <= column < self.width:
             return int(column)
-        if column in self._positions:
+        if isinstance(column, str) and column in self._positions:
             return self._positions[column]
         if str(column) in (self.labels or ()):
             return (self.labels or ()).index(str(column))
@@ -134,11 +134,12 @@ def unnamed(position: int) -> str:
     return f"column_{position + 1}"
 
 
-def distinct(names: Sequence[str]) -> tuple[str, ...]:
-    """Make repeated names distinct: the second ``a`` becomes ``a_2``."""
+def distinct(labels: Iterable[object]) -> tuple[str, ...]:
+    """Return column labels of any type as distinct names: the second ``a`` becomes ``a_2``."""
+    names = tuple(map(str, labels))
     taken = set(names)
     if len(taken) == len(names):
-        return tuple(names)
+        return names
     last: dict[str, int] = {}
     result = []
     for name in names:

@@ -6,9 +6,13 @@ from urllib.parse import unquote
 
 from featwise.errors import InputError
 
-SUFFIXES = (".parquet", ".parq", ".pq")
+_SUFFIXES = (".parquet", ".parq", ".pq")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _LOGS = {"_delta_log": "a Delta", "metadata/*.metadata.json": "an Iceberg", ".hoodie": "a Hudi"}
+
+
+def is_part(file: Path) -> bool:
+    return file.suffix.lower() in _SUFFIXES
 
 
 def parquet_files(root: Path) -> list[Path]:
@@ -19,9 +23,9 @@ def parquet_files(root: Path) -> list[Path]:
     files, seen, waiting = [], set(root.parents), deque([root])
     while waiting:
         path = waiting.popleft()
-        if not path.exists() and (path.suffix.lower() in ("", *SUFFIXES) or "=" in path.name):
+        if not path.exists() and (is_part(path) or not path.suffix or "=" in path.name):
             raise InputError(f"{path} is a link to nothing, so rows may be missing. Repair or remove it.")
-        wanted = path.is_dir() or (path.suffix.lower() in SUFFIXES and path.is_file())
+        wanted = path.is_dir() or (is_part(path) and path.is_file())
         if not wanted or (real := path.resolve()) in seen:
             continue
         seen.add(real)

@@ -7,11 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from featwise.cells.arrow import TEXT
 from featwise.cells.memory import Frame
 from featwise.cells.source import Block
-
-TEXT = pd.StringDtype("pyarrow", np.nan)
-"""Text with gaps. Before pandas 3, ``"str"`` would spell a gap as a word."""
 
 
 class TextFrame(Frame):

@@ -93,7 +93,7 @@ def test_any_regressor_smooths():
 @pytest.mark.parametrize(("ours", "theirs"), [("width", "uniform"), ("depth", "quantile"), ("kmeans", "kmeans")])
 def test_bins_are_scikit_learns(ours, theirs):
     X, _ = base_table()
-    peer = KBinsDiscretizer(4, encode="ordinal", strategy=theirs).fit(X)
+    peer = KBinsDiscretizer(4, encode="ordinal", strategy=theirs, quantile_method="averaged_inverted_cdf").fit(X)
     binner = fw.BinDiscretizer(4, ours).fit(X)
     np.testing.assert_allclose(binner.cuts_, [edges[1:-1] for edges in peer.bin_edges_], atol=1e-9)
     np.testing.assert_array_equal(binner.transform(X), peer.transform(X))

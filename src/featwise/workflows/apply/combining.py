@@ -5,10 +5,11 @@ from dataclasses import fields, replace
 
 import pandas as pd
 
+from featwise.cells.arrow import TEXT
 from featwise.cells.reading import Notation
 from featwise.errors import InputError, listed, warn
 from featwise.files.columns import find_columns
-from featwise.files.memory import TEXT, TextFrame
+from featwise.files.memory import TextFrame
 from featwise.files.options import Dialect, Options
 from featwise.files.read import Dataset
 from featwise.files.verbatim import copies, typed_columns

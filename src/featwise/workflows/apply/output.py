@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from featwise.cells.arrow import TEXT
 from featwise.errors import listed, warn
-from featwise.files.memory import TEXT
 from featwise.files.read import Dataset
 from featwise.files.verbatim import copies
 from featwise.methods.base import Method

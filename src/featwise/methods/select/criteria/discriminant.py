@@ -3,6 +3,7 @@
 from numbers import Real
 
 import numpy as np
+import sklearn
 from sklearn.base import BaseEstimator
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
@@ -13,6 +14,8 @@ from featwise.methods.select.criteria.covariance import PooledCovariance
 from featwise.methods.select.criteria.shortcut import Shortcut, too_close
 
 _STACKED_CELLS = 2_000_000
+_UNBIASED_SVD = sklearn.__version__.startswith("1.8.")
+"""scikit-learn 1.8's svd solver divides the scatter by the rows less the classes, and later ones by the rows."""
 
 
 class DiscriminantShortcut(Shortcut):
@@ -46,6 +49,8 @@ class DiscriminantShortcut(Shortcut):
         scales, sound = self.scales[columns], np.flatnonzero(~refit)
         means = self.covariance.means[:, columns] / scales
         within = self.covariance.within(columns) / np.outer(scales, scales) if len(sound) else np.empty(0)
+        if _UNBIASED_SVD and not self.shrinkage and not self.native:
+            within *= len(self.y) / max(1, len(self.y) - len(self.classes))
         for group, places in by_width(masks[sound]):
             step = max(1, _STACKED_CELLS // places.shape[1] ** 2)
             for start in range(0, len(group), step):

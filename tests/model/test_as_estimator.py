@@ -66,3 +66,23 @@ def test_scikit_learns_tools_take_a_loaded_model(tmp_path):
     other = copy.deepcopy(model)
     other.feature_names_in_ = None
     np.testing.assert_allclose(other.predict_proba(X.to_numpy()), model.predict_proba(X))
+
+
+def test_what_a_scorer_cannot_do_is_refused(tmp_path):
+    X, y = base_frame()
+    recall = metrics.make_scorer(metrics.recall_score)
+    with pytest.raises(fw.InputError, match="pos_label"):
+        fw.compare(X, y, "lda", metric=recall, positive=0)
+    with pytest.raises(fw.InputError, match="cannot score"):
+        fw.compare(X, y, "lda", metric=lambda model, X, y: (np.asarray(X)[:, 0] * (model.predict(X) == y)).mean())
+    model = loaded(fw.Advisor(metric=recall, classifier="lda(shrinkage=0.5)", max_features=1).fit(X, y), tmp_path)
+    assert model.score(X, y, metric=recall) == metrics.recall_score(y, model.predict(X))
+    with pytest.raises(fw.InputError, match="Pass it as metric"):
+        model.score(X, y)
+
+
+@pytest.mark.parametrize("changes", [{"y": None}, {"recipes": None}, {"n_jobs": "a"}, {"max_features": 2}])
+def test_compare_refuses_what_it_cannot_use(changes):
+    X, y = base_frame()
+    with pytest.raises(fw.InputError, match=r"y is None|is text|n_jobs|max_features"):
+        fw.compare(**{"X": X, "y": y, "recipes": ["lda"], **changes})

@@ -5,15 +5,18 @@ import pickle
 import textwrap
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import MaxAbsScaler, OneHotEncoder, StandardScaler, TargetEncoder
 
 import featwise as fw
 from featwise.recipes.catalog.plugins import REGISTERED
@@ -136,3 +139,36 @@ def test_a_rule_about_a_key_that_is_gone_is_set_aside(tmp_path, command):
     REGISTERED.clear()
     with pytest.warns(fw.FeatwiseWarning, match="rule mine is set aside"):
         fw.Advisor(classifier="lda", knowledge=tmp_path / "k.sqlite").fit(*base_frame())
+
+
+def test_a_transformer_keeps_its_cross_fitting():
+    rng = np.random.default_rng(0)
+    X, y = pd.DataFrame({"code": rng.integers(75, size=300).astype(float)}), np.arange(300) % 2
+    fw.register("means", TargetEncoder)
+    assert abs(np.corrcoef(fw.build("means").fit_transform(X, y).iloc[:, 0], y)[0, 1]) < 0.15
+    assert abs(fw.build("means > logistic").fit(X, y)[0].estimator_.margins_.weights).max() < 0.3
+
+
+def test_a_transformer_needs_no_labels_and_harms_no_input():
+    X, y = base_frame()
+    fw.register("standard", StandardScaler)
+    pd.testing.assert_frame_equal(fw.apply(X, "standard").frame, (X - X.mean()) / X.std(ddof=0))
+    fw.register("in_place", MaxAbsScaler(copy=False))
+    fw.build("in_place > lda").fit(cells := sparse.csr_array(X), y)
+    np.testing.assert_array_equal(cells.toarray(), X)
+
+
+def test_a_registered_selector_ranks_but_cannot_keep():
+    X, y = base_frame()
+    fw.register("kbest", SelectKBest(k=2))
+    assert fw.rank(X, y, "kbest").selected() == ["c", "e"]
+    with pytest.raises(fw.InputError, match="kbest cannot be told to keep"):
+        fw.Advisor(candidates=["kbest > lda"], keep="a").fit(X, y)
+
+
+def test_a_pipeline_that_names_a_text_column_gets_it():
+    X, y = base_frame()
+    X["note"] = [f"visit {i} went {'well' if label else 'badly'} for all of us today" for i, label in enumerate(y)]
+    reader = make_pipeline(ColumnTransformer([("words", TfidfVectorizer(), "note")]), LogisticRegression())
+    best = fw.Advisor(classifier=reader, independent=True).fit(X, y).advice_.best
+    assert (best.recipe, best.score) == ("LogisticRegression", pytest.approx(1, abs=0.01))

@@ -181,7 +181,7 @@ def test_drift_turns_the_folds_forwards(rng, design, spell):
 
 def test_what_the_user_says_wins(rng):
     X, y = visits(rng)
-    assert not screened(X, y, own_folds=True).decisions
+    assert not screened(X, y, folds_given=True).decisions
     assert not screened(*smote(rng, noise(rng, 300)), independent=True).decisions
     X, y = dated(rng)
     found = screen(labelled(as_table(X), y, groups=np.arange(800) // 2))

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from featwise.advisor.requirements import Requirements
+from featwise.errors import InputError
 from featwise.methods.cost import Size
+from featwise.methods.external import names_columns
 from featwise.methods.score.luck import levels_bring_luck
 from featwise.recipes.build import estimators
 from featwise.recipes.recipe import Recipe, Step, make_step
@@ -55,6 +57,8 @@ class RecipeAdapter:
             return Recipe((replace(last, nested=tuple(map(self, last.nested))),))
         requirements, width = self.requirements, self.data.table.schema.width
         body = Recipe((*steps, self._classifier(last)))
+        if last.entry.prototype is not None and names_columns(last.entry.prototype) and not requirements.max_features:
+            return body
         lead = Recipe() if any(step.key == _TEXT.key for step in steps) else self.lead
         if requirements.max_features is not None and width > requirements.max_features:
             body = self._limited(body, requirements.max_features)
@@ -92,6 +96,8 @@ class RecipeAdapter:
     def _keeping(self, recipe: Recipe) -> Recipe:
         keep = list(self.requirements.keep)
         for i, step in enumerate(recipe.steps if keep else ()):
+            if step.entry.role == "select" and not step.selects:
+                raise InputError(f"{step.key} cannot be told to keep a column. Leave out one of the two.")
             if not step.selects:
                 break
             count = {"k": max(step.count, len(keep))} if step.count else {}

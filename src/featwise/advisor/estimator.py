@@ -12,7 +12,6 @@ from featwise.advisor.problem import TrainingSet
 from featwise.advisor.run import advise
 from featwise.advisor.settings import Settings
 from featwise.arrays import Array
-from featwise.errors import InputError
 from featwise.methods.base import estimator
 from featwise.table import as_table
 
@@ -80,8 +79,6 @@ class Advisor(ClassifierMixin, TransformerMixin, Settings, BaseEstimator):
         self, X: object, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Self:
         """Find and fit the best recipe. Ctrl-C ends the search early, with the best so far."""
-        if y is None:
-            raise InputError("Advisor requires y to be passed, but the target y is None.")
         if getattr(y, "shape", ())[1:] == (1,):
             y = column_or_1d(y, warn=True)
         given = TrainingSet(as_table(X, self.categorical_features), y, sample_weight, groups)

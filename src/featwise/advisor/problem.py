@@ -14,6 +14,7 @@ from featwise.advisor.splitting import Splitting, make_splitting
 from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.evaluation.splits import purged
+from featwise.methods.base import check_number
 from featwise.screening import Screening, screen
 from featwise.screening.entities import group_names
 from featwise.screening.result import stretches
@@ -85,6 +86,9 @@ class Problem:
 
 def make_problem(settings: Settings, given: TrainingSet) -> Problem:
     """Check the settings against a table, and screen its columns and rows."""
+    if given.y is None:
+        raise InputError("This requires y to be passed, but the target y is None.")
+    check_number("n_jobs", settings.n_jobs or 1, -1024, 1024, whole=True)
     table, schema = given.table, given.table.schema
     aside = dict.fromkeys(schema.find(settings.ignore).tolist(), "ignored")
     groups = _role_values(table, settings.groups, "groups", aside)
@@ -104,8 +108,8 @@ def make_problem(settings: Settings, given: TrainingSet) -> Problem:
         raise InputError(f"The column {schema.names[both[0]]!r} is both kept and ignored. Choose one.")
     aside = {j: why for j, why in aside.items() if j not in keep}
     splitting = make_splitting(settings, everything, times)
-    own_folds = times is not None or splitting.given is not None
-    screening = screen(everything, keep, aside, own_folds=own_folds, independent=settings.independent)
+    folds_given = times is not None or splitting.given is not None
+    screening = screen(everything, keep, aside, folds_given=folds_given, independent=settings.independent)
 
     data, splitting = screening.data, splitting.within(screening.rows, len(table))
     if splitting.given is not None:  # What the user's splitter does with their groups is up to it.
@@ -141,7 +145,7 @@ def _role_values(table: Table, name: Column | None, role: str, aside: dict[int, 
     if name is None:
         return None
     if not isinstance(name, str | int | np.integer):
-        raise InputError(f"{role} names one column. Arrays of groups and weights go to fit.")
+        raise InputError(f"{role} names one column. Arrays of groups and weights go beside y.")
     position = int(table.schema.find(name)[0])
     values = table.take([position]).dense().ravel()
     if role != "groups" and (table.schema.nominal[position] or np.isnan(values).any()):

@@ -46,12 +46,11 @@ def advise(settings: Settings, given: TrainingSet) -> tuple[Advice, Fitted]:
     """Screen the table, consult the knowledge, race a short list, and fit the winner on all the rows."""
     if settings.budget is not None:
         check_number("budget", settings.budget, 0.01)
-    check_number("n_jobs", settings.n_jobs or 1, -1024, 1024, whole=True)
     clock = Clock.lasting(settings.budget)
     problem = make_problem(settings, given)
     knowledge = settings.knowledge if isinstance(settings.knowledge, Knowledge) else Knowledge.open(settings.knowledge)
     with workers_for(settings.n_jobs, settings.scheduler) as workers:
-        return _Run(settings, knowledge, workers, clock).advise(problem)
+        return _Run(settings, knowledge, workers, clock).solve(problem)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +60,7 @@ class _Run:
     workers: Workers
     clock: Clock
 
-    def advise(self, problem: Problem) -> tuple[Advice, Fitted]:
+    def solve(self, problem: Problem) -> tuple[Advice, Fitted]:
         self._stage("Profiling")
         prior, measures = self._prior(problem)
         outcome, decisive = self._decide(problem, prior)
@@ -117,6 +116,8 @@ class _Run:
             "target": problem.given.target,
             "featwise": version("featwise"),
         }
+        if not isinstance(self.settings.metric, str):
+            about["scorer"] = True
         if problem.given.layout:
             about["file"] = problem.given.layout
         left_out = list(problem.screening.left_out) or None

@@ -165,6 +165,10 @@ def get_metric(given: str | Scorer, data: Labelled, positive: object = None, flo
     else:
         from featwise.evaluation.scorers import scorer_metric  # Only a scorer needs scikit-learn.
 
+        if positive is not None and not isinstance(given, str):
+            raise InputError(
+                "A scorer has its own positive class. Give make_scorer a pos_label, and leave positive out."
+            )
         metric = scorer_metric(given, data)
     one_class = positive is not None or data.n_classes == 2 or floor is not None
     return replace(metric, positive=data.position_of(positive) if one_class else None, floor=floor)

@@ -20,10 +20,10 @@ def scorer_metric(given: str | Scorer, data: Labelled) -> Metric:
     """Try a scorer on the table's classes, to learn what it reads and to refuse one that does not suit them."""
     if not callable(given) and given not in get_scorer_names():
         raise unknown("metric", given, [*METRICS, *get_scorer_names()])
-    scorer, replay = get_scorer(given), Replay(data.classes)
+    scorer, replay = get_scorer(given), Replay(data.classes, np.eye(data.n_classes))
     # Most scorers of two classes take 1 for the positive one. Only one that the user made can know their labels.
     if data.n_classes == 2 and (isinstance(given, str) or _refusal(scorer, replay)):
-        replay = Replay(np.arange(2))
+        replay = Replay(np.arange(2), np.eye(2))
     made_from = re.match(r"make_scorer\((\w+)", repr(given))
     name = given if isinstance(given, str) else made_from[1] if made_from else getattr(given, "__name__", "scorer")
     if refusal := _refusal(scorer, replay):
@@ -39,8 +39,8 @@ def scorer_metric(given: str | Scorer, data: Labelled) -> Metric:
 
 def _refusal(scorer: Scorer, replay: "Replay") -> str | None:
     try:
-        scorer(replay, np.eye(len(replay.classes_)), replay.classes_)
-    except (ValueError, TypeError, AttributeError) as error:
+        scorer(replay, None, replay.classes_)
+    except (ValueError, TypeError, AttributeError, LookupError) as error:
         return str(error)
     return None
 
@@ -65,7 +65,9 @@ class ScorerFormula:
             rows, extras = rows.repeat(weights[rows].astype(np.intp)), {}
         classes = np.arange(2) if self.classes is None else self.classes
         try:
-            return float(self.scorer(Replay(classes), predictions.scores[rows], classes[predictions.y[rows]], **extras))
+            return float(
+                self.scorer(Replay(classes, predictions.scores[rows]), None, classes[predictions.y[rows]], **extras)
+            )
         except ValueError:  # These rows lack a class.
             return np.nan
         except TypeError as error:
@@ -73,14 +75,14 @@ class ScorerFormula:
 
 
 class Replay(ClassifierMixin, BaseEstimator):
-    """Lets a scorer judge probabilities that are already known: they are passed as ``X``."""
+    """Lets a scorer judge probabilities that are already known. There is no ``X``, so one that reads it fails."""
 
-    def __init__(self, classes_: Array) -> None:
-        self.classes_, self.gave_probabilities = classes_, False
+    def __init__(self, classes_: Array, probabilities: Array) -> None:
+        self.classes_, self.probabilities, self.gave_probabilities = classes_, probabilities, False
 
-    def predict_proba(self, X: Array) -> Array:
+    def predict_proba(self, X: None) -> Array:
         self.gave_probabilities = True
-        return X
+        return self.probabilities
 
-    def predict(self, X: Array) -> Array:
-        return np.asarray(self.classes_[X.argmax(axis=1)])
+    def predict(self, X: None) -> Array:
+        return np.asarray(self.classes_[self.probabilities.argmax(axis=1)])

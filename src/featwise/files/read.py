@@ -175,10 +175,10 @@ def _target(source: Source, options: Options, labels: bool) -> list[int]:
 
 def _kinds(source: Source, options: Options) -> Array:
     kinds = source.kinds.copy()
-    said = np.zeros(len(kinds), bool)
+    declared = np.zeros(len(kinds), bool)
     for kind in (Kind.NUMERIC, Kind.CATEGORICAL, Kind.TEXT, Kind.DATE):
         columns = find_columns(getattr(options, kind.name.lower()), source.names)
-        if len(twice := columns[said[columns]]):
+        if len(twice := columns[declared[columns]]):
             raise InputError(f"Column {source.names[twice[0]]!r} is given two kinds. Choose one.")
-        kinds[columns], said[columns] = kind, True
+        kinds[columns], declared[columns] = kind, True
     return kinds

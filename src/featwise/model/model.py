@@ -104,7 +104,10 @@ class Model:
         """Return the model's own metric, or another, on labelled rows. Higher is better, so a log loss is negative."""
         scores = self._scores(X)
         data = labelled_as(scores, y, self.classes, sample_weight)
-        measure = get_metric(metric or self.about.get("metric", "accuracy"), data, self.about.get("positive"))
+        if metric is None and self.about.get("scorer"):
+            raise InputError(f"The scorer {self.about['metric']} is not in the model file. Pass it as metric.")
+        metric = metric or self.about.get("metric", "accuracy")
+        measure = get_metric(metric, data, self.about.get("positive") if isinstance(metric, str) else None)
         if measure.needs == "probabilities" and self.calibration is not None:
             scores = self.calibration.apply(scores)
         return measure.sign * measure(data.y, scores.dense(), data.weights)

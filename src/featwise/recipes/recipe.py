@@ -31,7 +31,7 @@ class Step:
 
     @property
     def selects(self) -> bool:
-        return self.entry.role in ("rank", "select") and "k" in self.entry.defaults
+        return self.entry.role in ("rank", "select") and "keep" in self.entry.defaults
 
     @property
     def count(self) -> int | None:

@@ -29,12 +29,12 @@ def screen(
     keep: Collection[int] = (),
     aside: Mapping[int, str] | None = None,
     *,
-    own_folds: bool = False,
+    folds_given: bool = False,
     independent: bool = False,
 ) -> Screening:
     """Screen a table. The columns in ``keep`` stay whatever they hold, and those set ``aside`` never do.
 
-    Entities and time are not looked for if the data has groups, or if the user has their ``own_folds``. If the rows are
+    Entities and time are not looked for if the data has groups, or if the user has their given folds. If the rows are
     ``independent``, neither are copies. A continuous target is screened for identifiers and copies alone.
     """
     found = _Findings(data, keep, dict(aside or {}))
@@ -43,13 +43,13 @@ def screen(
     found.leave_out(identifiers(data.table))
     if not independent:
         with_close_rows = found.find_derived_rows()
-        if not own_folds and data.groups is None:
+        if not folds_given and data.groups is None:
             if has_classes:
                 found.find_entities()
             found.derived = found.derived if found.entities else with_close_rows
     if has_classes:
         found.find_leaks()
-        if not independent and not own_folds:
+        if not independent and not folds_given:
             found.find_drift(act=data.groups is None)
     return found.result()
 

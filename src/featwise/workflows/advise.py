@@ -1,4 +1,4 @@
-"""Advice on a file, and the folder that holds it: the work behind ``featwise advise``."""
+"""What ``featwise advise`` does before and after ``advisor.run.advise``: a file goes in, and a folder comes out."""
 
 from contextlib import ExitStack
 from pathlib import Path

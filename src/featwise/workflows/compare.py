@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,16 @@ from featwise.advisor.outcome import candidate
 from featwise.advisor.problem import Problem, TrainingSet, make_problem
 from featwise.advisor.results import AlternativeScore, Candidate, Data, Interval
 from featwise.advisor.settings import Settings
-from featwise.errors import InputError, listed
+from featwise.errors import InputError, listed, unknown
 from featwise.recipes.recipe import Recipe, parse_classifying
 from featwise.screening import Decision
 from featwise.table import as_table
 from featwise.trials.cross_validation import CrossValidator
 from featwise.trials.race import Race
 from featwise.trials.workers import Workers, workers_for
+
+_OF_THE_SEARCH = {"classifier", "candidates", "prefer", "max_features", "budget", "instant", "knowledge"}
+_PARAMETERS = {field.name for field in fields(Settings)} - _OF_THE_SEARCH
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,11 @@ class Comparison:
 
 
 def compare(
-    X: object, y: ArrayLike, recipes: Sequence[str | Recipe], sample_weight: ArrayLike | None = None, **parameters: Any
+    X: object,
+    y: ArrayLike,
+    recipes: list[str | Recipe] | str | Recipe,
+    sample_weight: ArrayLike | None = None,
+    **parameters: Any,
 ) -> Comparison:
     """Cross-validate recipes on the rows, columns and folds that ``Advisor(**parameters)`` would use.
 
@@ -65,9 +72,13 @@ def compare(
     >>> compare(*load_wine(return_X_y=True), ["tree(depth=1)", "par > knn"]).best.recipe
     'par > knn'
     """
+    if unused := sorted(parameters.keys() - _PARAMETERS):
+        raise unknown("parameter of compare:", unused[0], _PARAMETERS)
+    groups = parameters.pop("groups") if np.ndim(parameters.get("groups", 0)) else None
     settings = Settings(**parameters)
-    parsed = [parse_classifying(recipe) for recipe in ([recipes] if isinstance(recipes, str) else recipes)]
-    return compare_recipes(parsed, settings, TrainingSet(as_table(X, settings.categorical_features), y, sample_weight))
+    parsed = [parse_classifying(recipe) for recipe in (recipes if isinstance(recipes, list | tuple) else [recipes])]
+    table = as_table(X, settings.categorical_features)
+    return compare_recipes(parsed, settings, TrainingSet(table, y, sample_weight, groups))
 
 
 def compare_recipes(recipes: Sequence[Recipe], settings: Settings, given: TrainingSet) -> Comparison:

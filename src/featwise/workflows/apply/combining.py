@@ -26,8 +26,8 @@ def read_combined(file: str, options: Options, combining: Combining, *, labels: 
         return read_whole(file, options, labels=labels)
     cells, nominal, commas = _combined(file, options, combining)
     source = TextFrame(cells)
-    said = {source.names[j] for j in find_columns([*options.numeric, *options.text, *options.date], source.names)}
-    categorical = [*options.categorical, *(name for name in nominal if name not in said)]
+    declared = {source.names[j] for j in find_columns([*options.numeric, *options.text, *options.date], source.names)}
+    categorical = [*options.categorical, *(name for name in nominal if name not in declared)]
     data = read_whole(source, replace(options, decimal=None, categorical=categorical), labels=labels)
     # The combined cells have decimal points, but new rows will be written as the files were.
     schema = data.table.schema

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from featwise.arrays import Array
+from featwise.methods.base import check_number
 from featwise.screening import Decision
 from featwise.workflows.rank.scores import FeatureScores
 from featwise.workflows.rank.shares import ClassShares
@@ -42,6 +43,7 @@ class Ranking:
 
     def selected(self, method: int = 0) -> list[str]:
         """Return the features that a method keeps, best first."""
+        check_number("method", method, 0, len(self.methods) - 1, whole=True)
         scores = self.methods[method]
         order = scores.sort_key.argsort(kind="stable")
         return [self.names[j] for j in order[scores.figures["selected"][order]].tolist()]

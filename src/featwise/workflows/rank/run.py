@@ -74,6 +74,8 @@ def rank(
     schema = whole.table.schema
     details = [class_shares(whole, j) for j in schema.find(detail).tolist()]
     ignored = schema.find(ignore).tolist()
+    if both := sorted({*ignored} & {*schema.find(keep).tolist()}):
+        raise InputError(f"The column {schema.names[both[0]]!r} is both kept and ignored. Choose one.")
     aside = dict.fromkeys(ignored, "ignored")
     if groups is not None:
         column = schema.find([groups])

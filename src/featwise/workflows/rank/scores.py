@@ -96,7 +96,7 @@ def _merges(step: BaseEstimator) -> bool:
 
 def _steps(data: Labelled, recipe: Recipe, seed: int, n_jobs: int | None) -> list[BaseEstimator]:
     steps = estimators(recipe, seed, n_jobs)
-    if not steps or not isinstance(steps[-1], Selector):
+    if not steps or not hasattr(steps[-1], "get_support"):
         raise InputError(f"{recipe} does not rank or select features. `featwise methods` lists those that do.")
     if not task_of(data).has_classes and any(step.target == "classes" for step in steps):
         raise InputError(f"The target looks continuous, and {recipe} needs classes. Try spearman, anova or mrmr.")

@@ -34,7 +34,7 @@ def screen(
 ) -> Screening:
     """Screen a table. The columns in ``keep`` stay whatever they hold, and those set ``aside`` never do.
 
-    Entities and time are not looked for if the data has groups, or if the user has their given folds. If the rows are
+    Entities and time are not looked for if the data has groups, or with ``folds_given`` by the user. If the rows are
     ``independent``, neither are copies. A continuous target is screened for identifiers and copies alone.
     """
     found = _Findings(data, keep, dict(aside or {}))

@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -20,13 +21,18 @@ def names():
     return np.random.default_rng(0).permutation(index().index).tolist()
 
 
+@cache
+def protocol():
+    spec = importlib.util.spec_from_file_location("protocol", SHARED / "protocol.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 def split(name, seed=0, folder="corpus"):
     """Return X_train, y_train, X_test and y_test under the protocol: the small suite's, or the tall one's."""
-    spec = importlib.util.spec_from_file_location("protocol", SHARED / "protocol.py")
-    protocol = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(protocol)
-    rows = protocol.TALL_ROWS if folder == "tall" else protocol.SMALL_ROWS
-    train, test = protocol.split(SHARED / folder / f"{name}.parquet", seed, rows)
+    rows = protocol().TALL_ROWS if folder == "tall" else protocol().SMALL_ROWS
+    train, test = protocol().split(SHARED / folder / f"{name}.parquet", seed, rows)
     return train.drop(columns="target"), train["target"], test.drop(columns="target"), test["target"]
 
 

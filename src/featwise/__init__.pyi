@@ -11,6 +11,7 @@ from .methods.extract.clustering import VariableClustering as VariableClustering
 from .methods.extract.discriminant import NonparametricExtractor as NonparametricExtractor
 from .methods.extract.discriminant import ParametricExtractor as ParametricExtractor
 from .methods.extract.kernel_pca import KernelPCAExtractor as KernelPCAExtractor
+from .methods.extract.learned_metric import LearnedMetricExtractor as LearnedMetricExtractor
 from .methods.extract.pca import PCAExtractor as PCAExtractor
 from .methods.extract.pursuit import ProjectionPursuit as ProjectionPursuit
 from .methods.extract.spectral import FourierExtractor as FourierExtractor
@@ -24,6 +25,7 @@ from .methods.learn.boosting import Boosting as Boosting
 from .methods.learn.combine import Threshold as Threshold
 from .methods.learn.combine import Vote as Vote
 from .methods.learn.dynamic import DynamicIntegration as DynamicIntegration
+from .methods.learn.kernel import KernelMachine as KernelMachine
 from .methods.learn.knn import KNN as KNN
 from .methods.learn.linear import LDA as LDA
 from .methods.learn.linear import Logistic as Logistic
@@ -62,6 +64,7 @@ from .methods.score.information import ChiSquared as ChiSquared
 from .methods.score.information import GainRatio as GainRatio
 from .methods.score.information import InfoGain as InfoGain
 from .methods.score.information import SymmetricalUncertainty as SymmetricalUncertainty
+from .methods.score.learned_metric import LearnedMetricRanker as LearnedMetricRanker
 from .methods.score.relief import MultiSURF as MultiSURF
 from .methods.score.relief import Relief as Relief
 from .methods.score.relief import ReliefF as ReliefF

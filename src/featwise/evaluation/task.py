@@ -24,6 +24,10 @@ class Task(ABC):
         """Return the number of each row's stratum, whose share a fold or a sample keeps."""
 
     @abstractmethod
+    def encode(self, y: Array) -> Array:
+        """Return the predictions that would be perfect."""
+
+    @abstractmethod
     def decode(self, y: Array) -> Array:
         """Return the target as the user gave it."""
 
@@ -54,6 +58,9 @@ class Classification(Task):
     def strata(self, y: Array) -> Array:
         return y
 
+    def encode(self, y: Array) -> Array:
+        return np.asarray(np.eye(len(self.classes))[y])
+
     def decode(self, y: Array) -> Array:
         return np.asarray(self.classes[y])
 
@@ -77,6 +84,9 @@ class Regression(Task):
 
     def strata(self, y: Array) -> Array:
         return np.zeros(len(y), np.intp)
+
+    def encode(self, y: Array) -> Array:
+        return y[:, None]
 
     def decode(self, y: Array) -> Array:
         return y

@@ -7,7 +7,7 @@ import numpy as np
 from featwise.arrays import Array
 from featwise.errors import listed
 from featwise.evaluation.sampling import sample_rows, subsample
-from featwise.methods.learn.encoded import MAX_LEVELS
+from featwise.methods.encoding import MAX_LEVELS
 from featwise.operations.structure import columns_of
 from featwise.table import Labelled, Table
 

@@ -6,6 +6,9 @@ from featwise.arrays import Array
 from featwise.operations.encode import MISSING, NUMBER, Encode
 from featwise.table import Table
 
+MAX_LEVELS = 100
+"""Only a nominal column's most frequent levels get an indicator."""
+
 
 def learn_encoding(
     table: Table, *, scale: bool = True, impute: bool = True, flag_missing: bool = False, max_levels: int | None = None
@@ -46,6 +49,17 @@ def _learn_encoding(table: Table, scale: bool, impute: bool, flag_missing: bool,
     if not scale:
         return Encode(origins, levels, np.zeros_like(mean), np.ones_like(mean), fill)
     return Encode(origins, levels, mean, reciprocal(spread), fill)
+
+
+def distance_encoding(table: Table, *, scale: bool = True) -> Encode:
+    """Learn an encoding in which a differing level counts about as much as a differing number."""
+    plain = learn_encoding(table, max_levels=MAX_LEVELS)
+    nominal = table.schema.nominal[plain.origins]
+    gain = np.where(nominal, 1.0, plain.gain) if scale else np.ones_like(plain.gain)
+    # Two rows' z-scores differ by 2 in the mean square, and so do two levels' pair of indicators, or a lone one.
+    lone = nominal & (np.bincount(plain.origins)[plain.origins] == 1)
+    gain = gain * np.where(lone, np.sqrt(2), 1) * (plain.gain > 0)
+    return Encode(plain.origins, plain.levels, plain.center, gain, plain.fill)
 
 
 def learn_sparse_encoding(table: Table) -> Encode:

@@ -80,6 +80,7 @@ class Staged(Classifier):
     def _fit(self, data: Labelled) -> None:
         self.operation_, rows = fit_copy(self.method, data)
         self.estimator_ = train(self.estimator, rows)
+        self.factors_ = self.estimator_.factors_
 
     def scores(self, table: Table) -> Array:
         return self.estimator_.scores(self.operation_.apply(table))

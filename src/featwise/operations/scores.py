@@ -46,6 +46,11 @@ class Reweigh(Operation, kind="reweigh"):
         return scores
 
 
+def reweighing(factors: Array) -> Reweigh:
+    """Return what multiplies each class's score by its factor."""
+    return Reweigh(np.arange(len(factors)), factors, len(factors))
+
+
 class Constant(Operation, kind="constant"):
     """The same scores for every row."""
 

@@ -13,9 +13,8 @@ from featwise.errors import InputError, listed, warn
 from featwise.kernels.words import count_words
 from featwise.methods.base import Method, TargetKind, check_choice, check_number, estimator
 from featwise.methods.cost import Size, steps_of
-from featwise.methods.encoding import learn_encoding
+from featwise.methods.encoding import MAX_LEVELS, learn_encoding
 from featwise.methods.extract.svd import SVDExtractor
-from featwise.methods.learn.encoded import MAX_LEVELS
 from featwise.methods.training import fit_copy
 from featwise.operations.base import Operation, mask_of
 from featwise.operations.structure import Chain, SideBySide, TakeColumns

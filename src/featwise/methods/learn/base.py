@@ -1,7 +1,8 @@
 """What every featwise classifier shares."""
 
-from typing import Any, Self
+from typing import Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
@@ -10,6 +11,8 @@ from featwise.arrays import Array
 from featwise.evaluation.task import task_for
 from featwise.methods.base import TableEstimator, estimator
 from featwise.operations.base import Operation
+from featwise.operations.scores import reweighing
+from featwise.operations.structure import Chain
 from featwise.table import Labelled, Schema, Table
 
 
@@ -38,25 +41,36 @@ class Classifier(ClassifierMixin, TableEstimator):
 
     def learn(self, data: Labelled) -> Self:
         self.classes_ = data.classes
-        self.calibration_: Operation | None = None
-        return super().learn(data)
+        self.factors_: Array = np.ones(data.n_classes)
+        super().learn(data)
+        return self.deciding(Chain(()), self.factors_)
+
+    def deciding(self, adjustment: Operation, factors: Array) -> Self:
+        """Let ``adjustment`` turn the scores into those that decide, which are the probabilities times ``factors``."""
+        self.adjustment_, self.calibration_ = adjustment, reweighing(1 / factors)
+        return self
 
     def scores(self, table: Table) -> Array:
-        """Return a column per class, even one that had no rows. Each row sums to 1, and its largest entry decides."""
+        """Return a column per class, even one that had no rows. Each row sums to 1, and its largest entry decides.
+
+        They are in proportion to the classes' probabilities times ``factors_``.
+        """
         raise NotImplementedError
 
     def export(self) -> Operation:
         """Return an operation that computes ``scores``, or raise ``InputError`` if there is none."""
         raise NotImplementedError
 
-    def predict_proba(self, X: Any) -> Array:
-        """Return each class's probability as the classifier sees it, or calibrated if an ``Advisor`` fitted it."""
-        scores = self.scores(self._conform(X))
-        if self.calibration_ is None:
-            return scores
-        return self.calibration_.apply(Table(scores, Schema(len(self.classes_)))).dense()
+    def predict_proba(self, X: object) -> Array:
+        """Return each class's probability at the classes' real shares, calibrated if an ``Advisor`` fitted it."""
+        scores = self._deciding_scores(X)
+        return self.calibration_.apply(scores).dense()
 
-    def predict(self, X: Any) -> Array:
-        """Return each row's label."""
-        scores = self.scores(self._conform(X))
+    def predict(self, X: object) -> Array:
+        """Return each row's label. Where every class counts the same, that may be a rare and less probable one."""
+        scores = self._deciding_scores(X).dense()
         return task_for(self.classes_).decide(scores)
+
+    def _deciding_scores(self, X: object) -> Table:
+        scores = self.scores(self._conform(X))
+        return self.adjustment_.apply(Table(scores, Schema(len(self.classes_))))

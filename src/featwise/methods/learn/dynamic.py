@@ -11,11 +11,10 @@ from featwise.evaluation.splits import out_of_fold
 from featwise.evaluation.task import make_folds
 from featwise.methods.base import Method, Seed, check_choice, check_number, estimator
 from featwise.methods.cost import Size, seconds
-from featwise.methods.encoding import learn_encoding
+from featwise.methods.encoding import MAX_LEVELS, learn_encoding
 from featwise.methods.extract.discriminant import NonparametricExtractor, ParametricExtractor
 from featwise.methods.extract.pca import PCAExtractor
 from featwise.methods.learn.base import Classifier
-from featwise.methods.learn.encoded import MAX_LEVELS
 from featwise.methods.training import fit_copy, train
 from featwise.operations.base import Operation
 from featwise.operations.dynamic import RULES, DynamicVote, LocalErrors, integrate

@@ -7,7 +7,7 @@ import numpy as np
 
 from featwise.arrays import Array, Matrix
 from featwise.methods.base import estimator
-from featwise.methods.encoding import learn_encoding, learn_sparse_encoding
+from featwise.methods.encoding import MAX_LEVELS, distance_encoding, learn_encoding, learn_sparse_encoding
 from featwise.methods.learn.base import Classifier
 from featwise.operations.base import Operation
 from featwise.operations.encode import Encode
@@ -15,29 +15,22 @@ from featwise.operations.scores import Constant, Reweigh
 from featwise.operations.structure import Chain
 from featwise.table import Labelled, Table
 
-MAX_LEVELS = 100
-"""Only a nominal column's most frequent levels get an indicator."""
 SPARSE_FROM_CELLS = 2_000_000
 
 
 @estimator
 class EncodedClassifier(Classifier):
-    """Encodes each column by itself, evens out the classes if ``balanced``, and fits a learner of numbers.
+    """Encodes each column by itself, and fits a learner of numbers.
 
-    With ``balanced`` the decision suits balanced accuracy: every class counts the same, however rare.
+    Probabilities are at the classes' real shares. With ``balanced`` the decision suits balanced accuracy: the label is
+    the class whose probability most exceeds its share.
     """
 
     _: KW_ONLY
     balanced: bool = True
 
-    weight_power: ClassVar[float] = 0
-    """With ``balanced``, a training row's weight is divided by its class's share to this power ..."""
-    score_power: ClassVar[float] = 1
-    """... and a class's score by its share to this one.
-
-    Exact probabilities would need one or the other, to the power 1. A learner that fits its training rows closely
-    hardly heeds weights, and a noisy score overshoots when fully divided, so each classifier has its own pair.
-    """
+    fits_evenly: ClassVar[bool] = False
+    """It would pass a rare class over, so it learns with the classes weighing the same, and is corrected after."""
     takes_missing: ClassVar[bool] = False
 
     def encoding(self, table: Table) -> Encode:
@@ -73,15 +66,18 @@ class EncodedClassifier(Classifier):
         present, y = np.unique(data.y, return_inverse=True)
         weights = np.ones(len(y)) if data.weights is None else data.weights
         shares = np.bincount(y, weights) / weights.sum()
-        evenness = 1 / shares if self.balanced else np.ones(len(shares))
-        self.reweigh_ = Reweigh(present, evenness**self.score_power, data.n_classes)
+        # A probability divided by its class's share is the score under which every class counts the same.
+        factors = 1 / shares if self.balanced else np.ones(len(shares))
+        self.factors_[present] = factors
         self.encoding_ = self.encoding(data.table)
         self.constant_ = None
         if len(present) == 1 or not self.encoding_.gain.any():  # There is nothing to learn but the shares.
-            self.constant_ = Constant(shares * evenness**self.weight_power)
-            return
-        weights = weights * evenness[y] ** self.weight_power
-        self._fit_numbers(self.encoding_.compute(data.table), y, weights / weights.mean())
+            self.constant_ = Constant(shares)
+        else:
+            if self.fits_evenly:
+                weights, factors = weights / shares[y], factors * shares
+            self._fit_numbers(self.encoding_.compute(data.table), y, weights / weights.mean())
+        self.reweigh_ = Reweigh(present, factors, data.n_classes)
 
     def scores(self, table: Table) -> Array:
         if self.constant_ is not None:
@@ -105,12 +101,4 @@ class DistanceClassifier(EncodedClassifier):
     scale: bool = True
 
     def encoding(self, table: Table) -> Encode:
-        """Return an encoding in which a differing level counts about as much as a differing number."""
-        plain = learn_encoding(table, max_levels=MAX_LEVELS)
-        gain = (
-            np.where(table.schema.nominal[plain.origins], 1.0, plain.gain) if self.scale else np.ones_like(plain.gain)
-        )
-        # Two rows' z-scores differ by 2 in the mean square, and so do two levels' pair of indicators, or a lone one.
-        lone = table.schema.nominal[plain.origins] & (np.bincount(plain.origins)[plain.origins] == 1)
-        gain = gain * np.where(lone, np.sqrt(2), 1) * (plain.gain > 0)
-        return Encode(plain.origins, plain.levels, plain.center, gain, plain.fill)
+        return distance_encoding(table, scale=self.scale)

@@ -1,7 +1,5 @@
 """Nearest neighbours."""
 
-from typing import ClassVar
-
 import numpy as np
 
 from featwise.arrays import Array, Matrix
@@ -27,8 +25,6 @@ class KNN(DistanceClassifier):
 
     n_neighbors: int = 3
     by_distance: bool = False
-
-    score_power: ClassVar[float] = 0.85
 
     def cost(self, size: Size) -> float:
         return 1e-3 + 1e-8 * size.cells + 1e-11 * size.rows**2 * (size.width + 40)

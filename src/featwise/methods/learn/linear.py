@@ -1,7 +1,5 @@
 """Linear classifiers."""
 
-from typing import ClassVar
-
 import numpy as np
 from scipy import linalg
 from sklearn.linear_model import LogisticRegression
@@ -49,17 +47,17 @@ class LinearClassifier(EncodedClassifier):
         return self._in_input_units()[1]
 
     def _in_input_units(self) -> tuple[Array, Array]:
-        """Undo the z-scores. The result gives the scores of rows that have no missing value."""
+        """Undo the z-scores. The result gives the probabilities of rows that have no missing value."""
         check_is_fitted(self)
         if self.schema_.categories or self.constant_ is not None:
             raise AttributeError("coef_ needs numeric columns that vary. See feature_importances_.")
         encoding, weights, offsets = self.encoding_, self.margins_.weights, self.margins_.offset
         if weights.shape[1] == 2:
             weights, offsets = np.diff(weights), np.diff(offsets)
-        weights, shifts = weights * encoding.gain[:, None], np.log(self.reweigh_.factors)
+        weights = weights * encoding.gain[:, None]
         number, coefficients = encoding.levels == NUMBER, np.zeros((weights.shape[1], self.n_features_in_))
         coefficients[:, encoding.origins[number]] = weights[number].T
-        return coefficients, offsets - encoding.center @ weights + (np.diff(shifts) if len(shifts) == 2 else shifts)
+        return coefficients, offsets - encoding.center @ weights
 
     def _learned(self) -> Operation:
         return Chain((self.margins_, Softmax()))
@@ -76,8 +74,6 @@ class Logistic(LinearClassifier):
 
     C: float = 1.0
 
-    weight_power: ClassVar[float] = 1
-    score_power: ClassVar[float] = 0
     keeps_sparse = True
 
     def cost(self, size: Size) -> float:

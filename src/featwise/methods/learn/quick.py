@@ -10,7 +10,6 @@ from featwise.kernels.tree_growing import vote_while_growing
 from featwise.methods.base import Seed, estimator
 from featwise.methods.learn.encoded import DistanceClassifier
 from featwise.methods.learn.splitting import SinglePrecision, SplittingClassifier
-from featwise.methods.learn.trees import Forest
 from featwise.operations.kernel_map import KernelMap, rbf
 from featwise.table import Schema, Table
 
@@ -24,7 +23,6 @@ class QuickForest(SplittingClassifier):
     _: KW_ONLY
     random_state: Seed = 0
 
-    score_power = Forest.score_power
     takes_missing = False
     keeps_sparse = False
 
@@ -46,8 +44,7 @@ class QuickForest(SplittingClassifier):
 class LeastSquaresSVM(DistanceClassifier):
     """Ridge regression of the classes on a Gaussian kernel. Its time, unlike a true SVM's, ignores their number."""
 
-    weight_power = 1
-    score_power = 0
+    fits_evenly = True
 
     def _fit_numbers(self, matrix: Matrix, y: Array, weights: Array) -> None:
         gamma, n_classes = float(1 / matrix.var(axis=0).sum()), int(y.max()) + 1

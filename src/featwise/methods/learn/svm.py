@@ -1,7 +1,5 @@
 """Support vector machine."""
 
-from typing import ClassVar
-
 import numpy as np
 from sklearn.svm import SVC
 
@@ -19,7 +17,6 @@ from featwise.operations.structure import Chain
 
 MAX_ROWS = 20_000
 _STORED_KERNEL_ROWS = 4_000
-_IMPORTANCE_ROWS = 500
 _SHARPNESS = 1.5
 """A row on the margin gets a score of 0.95, about what its probability tends to be."""
 
@@ -39,8 +36,7 @@ class SVM(DistanceClassifier):
     C: float = 2.0
     gamma: float = 1.0
 
-    weight_power: ClassVar[float] = 1
-    score_power: ClassVar[float] = 0.4
+    fits_evenly = True
 
     def cost(self, size: Size) -> float:
         per_column = 4e-11 if size.rows <= _STORED_KERNEL_ROWS else 5e-10
@@ -62,16 +58,7 @@ class SVM(DistanceClassifier):
         self.n_present_ = len(model.classes_)
 
     def _encoded_importances(self) -> Array:
-        """Return the mean square of the margins' slope along each column, at some of the support vectors."""
-        margins = self.margins_
-        points = margins.points[:: 1 + len(margins.points) // _IMPORTANCE_ROWS]
-        similarities, total = rbf(points, margins.points, margins.gamma), np.zeros(points.shape[1])
-        for coefficients in margins.weights.T:
-            used = coefficients != 0
-            pulls = similarities[:, used] * coefficients[used]
-            slopes = pulls @ margins.points[used] - pulls.sum(axis=1, keepdims=True) * points
-            total += (slopes**2).mean(axis=0)
-        return total
+        return self.margins_.squared_slopes()
 
     def _learned(self) -> Operation:
         n = self.n_present_

@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY
 from math import log2, pow, sqrt
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
@@ -33,9 +33,6 @@ class Tree(SplittingClassifier):
     min_leaf: int = 1
     _: KW_ONLY
     random_state: Seed = 0
-
-    weight_power: ClassVar[float] = 1
-    score_power: ClassVar[float] = 0
 
     def cost(self, size: Size) -> float:
         if size.filled is not None and self.max_depth is None:
@@ -85,9 +82,6 @@ class Forest(Tree):
     extra: bool = False
     max_features: float | None = None
     n_jobs: int | None = None
-
-    weight_power: ClassVar[float] = 0
-    score_power: ClassVar[float] = 0.85
 
     def cost(self, size: Size) -> float:
         rows = min(size.rows, _ROWS_PER_TREE)

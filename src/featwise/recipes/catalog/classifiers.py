@@ -47,6 +47,13 @@ ENTRIES = [
         grid={"c": (0.5, 2, 10, 100), "gamma": (0.1, 0.3, 1, 3)},
     ),
     Entry(
+        "kernel",
+        "learn.kernel:KernelMachine",
+        "classify",
+        "Kernel ridge regression of the classes, with a Laplace kernel",
+        grid={"penalty": (0.005, 0.05, 0.5)},
+    ),
+    Entry(
         "forest",
         "learn.trees:Forest",
         "classify",

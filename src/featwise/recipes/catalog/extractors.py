@@ -31,6 +31,14 @@ ENTRIES: list[Entry] = [
         aliases=SIZE,
     ),
     Entry(
+        "rfm",
+        "extract.learned_metric:LearnedMetricExtractor",
+        "extract",
+        "Learned metric: the directions along which a kernel machine's predictions change",
+        citation="Radhakrishnan, Beaglehole, Pandit and Belkin 2024",
+        aliases=SIZE,
+    ),
+    Entry(
         "kpca",
         "extract.kernel_pca:KernelPCAExtractor",
         "extract",

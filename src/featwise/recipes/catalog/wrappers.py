@@ -42,6 +42,14 @@ ENTRIES: list[Entry] = [
         aliases=_FOREST,
     ),
     Entry(
+        "rfm_select",
+        "score.learned_metric:LearnedMetricRanker",
+        "rank",
+        "Each column's weight in a learned metric; finds columns that matter only together",
+        citation="Radhakrishnan, Beaglehole, Pandit and Belkin 2024",
+        aliases=COUNT,
+    ),
+    Entry(
         "l1",
         "select.embedded.lasso:L1Selector",
         "select",

@@ -71,7 +71,7 @@ def relief_on_rounded_numbers():
 def trees():
     X, y = table(60, 5)
     selectors = fw.TreeSelector(), fw.ForestSelector(n_trees=3)
-    classifiers = QuickForest(), fw.Tree()
+    classifiers = QuickForest(), fw.Tree(), fw.Forest(n_trees=3), fw.Forest(min_leaf=2, n_trees=3, extra=True)
     votes = [model.fit(X[:24], y[:24]).predict_proba(X[24:]) for model in classifiers]
     return votes + [selector.fit(X, y).scores_ for selector in selectors]
 

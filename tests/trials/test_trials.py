@@ -68,7 +68,7 @@ def test_a_failing_recipe_is_reported_and_never_wins(validator):
 
 def test_a_clear_loser_is_dropped_unless_spared():
     X = np.random.default_rng(0).normal(size=(600, 3))
-    loser, spared, winner = map(parse, ["forest(depth=1, trees=40)", "forest(depth=1, trees=41)", "svm"])
+    loser, spared, winner = map(parse, ["forest(depth=1, trees=1500)", "forest(depth=1, trees=1501)", "svm"])
     race = Race(validator_of(X, X[:, 0] * X[:, 1] > 0), BALANCED_ACCURACY, Workers(1))
     race.run("", [loser, spared, winner], [spared])
     assert [len(race.trials[recipe]) for recipe in (loser, spared, winner)] == [2, 5, 5]

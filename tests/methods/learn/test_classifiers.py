@@ -4,7 +4,6 @@ from scipy import sparse
 from scipy.stats import norm
 from sklearn.datasets import load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -35,7 +34,6 @@ def wine(gaps=False):
         (fw.Logistic(), LogisticRegression(), False, 5e-3),
         (fw.LDA(1e-9), LinearDiscriminantAnalysis(solver="lsqr"), False, 1e-5),
         (fw.Tree(3), DecisionTreeClassifier(criterion="entropy", max_depth=3, random_state=0), True, 1e-12),
-        (fw.Forest(n_trees=20), RandomForestClassifier(20, random_state=0), True, 1e-12),
     ],
 )
 def test_probabilities_are_scikit_learns(ours, theirs, gaps, tolerance):

@@ -60,7 +60,7 @@ ENTRIES = [
         "Random forest, or extremely randomised trees",
         aliases={"depth": "max_depth", "leaf": "min_leaf", "trees": "n_trees", "share": "max_features"},
         grid={"leaf": (1, 3, 8), "share": (None, 0.5)},
-        revision=2,
+        revision=3,
     ),
     Entry(
         "boosting",

@@ -1,4 +1,4 @@
-"""Resampling out-of-fold predictions, for intervals and for a score that allows for having been chosen."""
+"""Resampling out-of-fold predictions, for intervals."""
 
 from dataclasses import dataclass, replace
 from statistics import NormalDist
@@ -36,17 +36,14 @@ class Estimate:
 
 @dataclass(frozen=True, eq=False)
 class Draws:
-    """A candidate's merit on all predictions and on each draw's rows, and its score on the rows each draw left out.
+    """A candidate's ``merit`` on all the predictions and on those ``drawn``, and its plain ``scores`` on the draws.
 
-    Merit is the score, signed so that higher is better and marked down for a missed floor. ``shift`` has been added
-    to ``left_out``, to centre it on the score of all predictions: small classes are often absent from the rows left
-    out, which would flatter every candidate alike.
+    Merit is the score, signed so that higher is better and marked down for a missed floor.
     """
 
     merit: float
     drawn: Array
-    left_out: Array
-    shift: float
+    scores: Array
 
 
 class Bootstrap:
@@ -63,40 +60,23 @@ class Bootstrap:
         self.n_draws = int(np.clip(_MAX_CELLS // len(rows), 100, _DRAWS)) if metric.is_builtin else 100
         picks = np.random.default_rng(seed).integers(len(units), size=(self.n_draws, len(units)))
         counts = np.stack([np.bincount(pick, minlength=len(units)) for pick in picks]).astype(np.float32)[:, unit_of]
-        self._drawn, self._left_out = (part * self.weights.astype(np.float32) for part in (counts, counts == 0))
+        self._drawn = counts * self.weights.astype(np.float32)
         once = np.unique(rows, return_index=True)[1]
         self._effective_counts = _effective_counts(self.y[once], unit_of[once])
 
-    def draws(self, scores: Array, only: Array | slice = slice(None), shift: float | None = None) -> Draws:
-        """Measure class scores on every draw, or on ``only`` some, whose ``shift`` must then be given."""
+    def draws(self, scores: Array) -> Draws:
+        """Measure class scores on every draw."""
         metric, plain = self.metric, replace(self.metric, floor=None)
         merit, score = metric.sign * metric(self.y, scores, self.weights), plain(self.y, scores, self.weights)
-        drawn = metric.sign * metric.batch(self.y, scores, self._drawn[only])
-        left_out = plain.batch(self.y, scores, self._left_out[only])
-        defined = np.isfinite(left_out)
-        if shift is None:
-            shift = score - left_out[defined].mean() if defined.any() else 0.0
-        return Draws(
-            merit, np.where(np.isfinite(drawn), drawn, merit), np.where(defined, left_out + shift, score), shift
-        )
-
-    def means(self, values: Array, strata: Array) -> Array:
-        """Average ``values`` (predictions × any) on each draw and, last, on all. The ``strata`` count alike."""
-        total, present = np.zeros((self.n_draws + 1, values.shape[1])), np.zeros((self.n_draws + 1, 1))
-        for stratum in np.unique(strata):
-            rows = strata == stratum
-            weights = np.vstack([self._drawn[:, rows], self.weights[rows].astype(np.float32)])
-            sums = weights.sum(axis=1, keepdims=True)
-            total += weights @ values[rows] / np.where(sums > 0, sums, 1)
-            present += sums > 0
-        return total / np.maximum(present, 1)
+        drawn = metric.sign * metric.batch(self.y, scores, self._drawn)
+        values = drawn * metric.sign if metric.floor is None else plain.batch(self.y, scores, self._drawn)
+        defined = np.isfinite(values)
+        # A small class is absent from some draws, which would flatter every candidate alike.
+        shift = score - values[defined].mean() if defined.any() else 0.0
+        return Draws(merit, np.where(np.isfinite(drawn), drawn, merit), np.where(defined, values + shift, score))
 
     def estimate(self, values: Array) -> Estimate:
-        """Sum up one left-out score per draw.
-
-        If each is that of the candidate that was best on the draw's own rows, the estimate allows for the choice
-        (Tsamardinos, Greasidou and Borboudakis 2018).
-        """
+        """Sum up one score per draw."""
         score = float(values.mean())
         low, high = np.quantile(values, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
         if np.isfinite(self.metric.bounds).all():

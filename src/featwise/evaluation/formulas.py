@@ -16,6 +16,7 @@ class Predictions:
     scores: Array
     weights: Array
     positive: int | None
+    costs: tuple[float, ...] | None = None
 
     def counts(self) -> tuple[Array, Array, Array]:
         """Return the weight of the right, the real and the predicted rows of each class."""
@@ -89,6 +90,11 @@ def average_precision(predictions: Predictions) -> Array:
         return np.asarray(np.nansum(own * own.cumsum(axis=1) / (own + rest).cumsum(axis=1), axis=1) / own.sum(axis=1))
 
     return predictions.over_curves(area)
+
+
+def cost(predictions: Predictions) -> Array:
+    right, real, _ = predictions.counts()
+    return np.asarray((real - right) @ np.array(predictions.costs) / real.sum(axis=1))
 
 
 def log_loss(predictions: Predictions) -> Array:

@@ -1,7 +1,8 @@
 """Every metric, with what the rest of featwise needs to know about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
+from numbers import Real
 from typing import Literal
 
 import numpy as np
@@ -31,6 +32,7 @@ class Metric:
     rests_on : the rows whose number sets its uncertainty; with ``"each class"``, the smallest class weighs most
     balances_classes : every class counts the same, however rare
     tunes_threshold : no decision threshold suits it on every table
+    costs : the cost of missing each class, if the user gave any
     opposite : the name of the metric on which it can have a ``floor``; a result under the floor is marked down
     positive : the position of the class of interest; without one, a metric of one class is averaged over all
     """
@@ -49,6 +51,7 @@ class Metric:
     opposite: str | None = None
     positive: int | None = None
     floor: float | None = None
+    costs: tuple[float, ...] | None = None
 
     def __post_init__(self) -> None:
         if self.floor is not None and (self.opposite is None or not 0 < self.floor < 1):
@@ -56,7 +59,13 @@ class Metric:
 
     @property
     def is_builtin(self) -> bool:
-        return self.name in METRICS and METRICS[self.name].formula is self.formula
+        return self.formula.__module__ == formulas.__name__
+
+    def class_weights(self, shares: Array) -> Array:
+        """Return how much a row of each class counts, in the loss and where no threshold is tuned in the decision."""
+        if self.costs is not None:
+            return np.array(self.costs)
+        return 1 / shares if self.balances_classes or self.tunes_threshold else np.ones(len(shares))
 
     @property
     def is_about_one_class(self) -> bool:
@@ -74,7 +83,7 @@ class Metric:
     def batch(self, y: Array, scores: Array, weights: Array) -> Array:
         """Measure once for each row of ``weights`` (weightings × rows). Where it is undefined, the result is NaN."""
         positive = 1 if self.positive is None and scores.shape[1] == 2 else self.positive
-        predictions = Predictions(y, scores, weights, positive)
+        predictions = Predictions(y, scores, weights, positive, self.costs)
         with np.errstate(divide="ignore", invalid="ignore"):
             value = self.formula(predictions)
             if self.floor is not None:
@@ -148,19 +157,33 @@ _OTHERS = (
         opposite="sensitivity",
     ),
 )
+COST = Metric(
+    "cost", formulas.cost, "cost", "the mean cost of a row's label; lower is better", sign=-1, bounds=(0, np.inf)
+)
 METRICS = {metric.name: metric for metric in (BALANCED_ACCURACY, ACCURACY, AUC, *_OTHERS)}
 _SCIKIT_LEARN_NAMES = {"roc_auc": "auc", "matthews_corrcoef": "mcc", "neg_log_loss": "log_loss"}
 
 
-def get_metric(given: str | Scorer, data: Labelled, positive: object = None, floor: float | None = None) -> Metric:
+def get_metric(
+    given: str | Scorer,
+    data: Labelled,
+    positive: object = None,
+    floor: float | None = None,
+    cost: Mapping[object, float] | None = None,
+) -> Metric:
     """Return the metric of a name, of a scikit-learn scorer's name or of a scorer, for a table's classes.
 
-    ``positive`` is a label. With two classes or a ``floor``, the default is the rarest.
+    ``positive`` is a label. With two classes or a ``floor``, the default is the rarest. ``cost`` holds the cost of
+    missing a class, by its label, and turns the default metric into the mean cost.
     """
     if isinstance(given, str):
         given = given.strip().lower().replace("-", "_").replace(" ", "_")
         given = _SCIKIT_LEARN_NAMES.get(given, given)
-    if isinstance(given, str) and given in METRICS:
+    if cost and given in (BALANCED_ACCURACY.name, COST.name):
+        metric = COST
+    elif given == COST.name:
+        raise InputError("The metric cost needs the cost of missing a class, as in --cost fraud=20.")
+    elif isinstance(given, str) and given in METRICS:
         metric = METRICS[given]
     else:
         from featwise.evaluation.scorers import scorer_metric  # Only a scorer needs scikit-learn.
@@ -170,5 +193,22 @@ def get_metric(given: str | Scorer, data: Labelled, positive: object = None, flo
                 "A scorer has its own positive class. Give make_scorer a pos_label, and leave positive out."
             )
         metric = scorer_metric(given, data)
+    if cost:
+        if metric.needs == "labels" and metric is not COST:
+            raise InputError(
+                f"Costs and the metric {metric.name} would each set the labels in their own way. Choose one."
+            )
+        metric = replace(metric, costs=_costs(cost, data))
     one_class = positive is not None or data.n_classes == 2 or floor is not None
     return replace(metric, positive=data.position_of(positive) if one_class else None, floor=floor)
+
+
+def _costs(cost: Mapping[object, float], data: Labelled) -> tuple[float, ...]:
+    if not isinstance(cost, Mapping):
+        raise InputError(f"cost maps a label to the cost of missing it, as in {{'fraud': 20}}, and cannot be {cost!r}.")
+    costs = [1.0] * data.n_classes
+    for label, value in cost.items():
+        if isinstance(value, bool) or not isinstance(value, Real) or not 1e-9 <= float(value) <= 1e9:
+            raise InputError(f"The cost of missing {label!r} must be a number from 1e-9 to 1e9, not {value!r}.")
+        costs[data.position_of(label)] = float(value)
+    return tuple(costs)

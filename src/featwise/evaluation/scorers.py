@@ -34,7 +34,9 @@ def scorer_metric(given: str | Scorer, data: Labelled) -> Metric:
     formula = ScorerFormula(scorer, data.classes if replay.classes_ is data.classes else None)
     needs: Needs = "probabilities" if replay.gave_probabilities else "labels"
     meaning = "a scikit-learn scorer, for which higher is better"
-    return Metric(name, formula, name, meaning, needs=needs, bounds=(-np.inf, np.inf))
+    return Metric(
+        name, formula, name, meaning, needs=needs, bounds=(-np.inf, np.inf), tunes_threshold=needs == "labels"
+    )
 
 
 def _refusal(scorer: Scorer, replay: "Replay") -> str | None:

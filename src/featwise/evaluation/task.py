@@ -7,10 +7,10 @@ from typing import ClassVar
 import numpy as np
 
 from featwise.arrays import Array
+from featwise.evaluation.calibration import LogLoss, class_shares
 from featwise.evaluation.splits import Fold, stratified_folds
 from featwise.operations.affine import Affine
 from featwise.operations.base import Operation
-from featwise.operations.scores import Calibrate
 from featwise.table import Labelled
 
 
@@ -72,9 +72,9 @@ class Classification(Task):
         return np.asarray(totals / totals.sum())
 
     def calibration(self, y: Array, predictions: Array, weights: Array) -> Operation:
-        from featwise.evaluation.calibration import fit_calibration  # SciPy is slow to import, and predict needs none.
-
-        return Calibrate(*fit_calibration(y, predictions, weights))
+        shares = class_shares(y, weights, len(self.classes))
+        loss = LogLoss.of(y, weights, shares, np.ones(len(shares)))
+        return loss.calibrate(loss.lifts([predictions])).temper(0)
 
 
 class Regression(Task):

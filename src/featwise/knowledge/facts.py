@@ -8,7 +8,7 @@ import numpy as np
 from featwise.evaluation.metrics import METRICS
 from featwise.table import Labelled
 
-OUTCOMES = (*METRICS, "n_features", "seconds")
+OUTCOMES = (*METRICS, "blend_share", "n_features", "seconds")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,8 @@ class Profiled:
 class Fact:
     """A recipe's cross-validated ``outcomes`` on a table, or its ``error``.
 
-    ``folds`` holds each fold's balanced accuracy, and ``revisions`` tells whether the result still holds.
+    The metrics are those under the common decision rule. ``blend_share`` is the recipe's share in the blend of all that
+    ran with it, where 1 is an equal one. ``folds`` holds each fold's balanced accuracy, and ``revisions`` tells whether the result still holds.
     """
 
     fingerprint: str

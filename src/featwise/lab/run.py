@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 from warnings import catch_warnings
 
-import numpy as np
-
 from featwise.errors import InputError, warn
-from featwise.evaluation.metrics import BALANCED_ACCURACY, METRICS, get_metric
 from featwise.evaluation.sampling import sample_rows
 from featwise.evaluation.task import make_folds
 from featwise.knowledge.facts import Fact, Profiled, fingerprint, signature
 from featwise.knowledge.store import Store
+from featwise.lab.outcomes import outcomes
 from featwise.measures.profile import REVISION, measure
 from featwise.recipes.recipe import Recipe
 from featwise.screening import screen
@@ -98,31 +96,23 @@ class Lab:
         tally.known += len(set(self.recipes)) - len(recipes)
         validator = CrossValidator(data, make_folds(data, self.n_folds, self.seed), self.seed)
         folds = range(len(validator.folds))
-        lacking: set[str] = set()
-        with closing(self.workers.run(validator, [(fold, recipe) for recipe in recipes for fold in folds])) as results:
-            for done, recipe in enumerate(recipes, 1):
-                trials = list(islice(results, len(folds)))
-                error = next((trial.error for trial in trials if trial.error), None)
-                if unloaded := {str(trial.error) for trial in trials if trial.lacks_library}:
-                    lacking |= unloaded
-                else:
-                    outcomes, by_fold = ({}, ()) if error else _outcomes(validator, trials)
-                    self.store.add_facts(
-                        [Fact(key, str(recipe), protocol, self.seed, recipe.revisions, outcomes, by_fold, error)]
-                    )
-                    tally.recorded += 1
-                    tally.failed += error is not None
-                if self.progress:
-                    self.progress(name, done, len(recipes))
-        return lacking
-
-
-def _outcomes(validator: CrossValidator, trials: list[Trial]) -> tuple[dict[str, float], tuple[float, ...]]:
-    """Return the measures of the pooled predictions, and each fold's balanced accuracy."""
-    data = validator.data
-    labels = [data.y[test] for _, test in validator.folds]
-    y, scores = np.concatenate(labels), np.vstack([trial.scores for trial in trials])
-    outcomes = {name: get_metric(name, data)(y, scores) for name in METRICS}
-    outcomes["n_features"] = float(np.mean([trial.n_features for trial in trials]))
-    outcomes["seconds"] = float(np.mean([trial.seconds for trial in trials]))
-    return outcomes, tuple(BALANCED_ACCURACY(fold, trial.scores) for fold, trial in zip(labels, trials, strict=True))
+        finished: dict[Recipe, list[Trial]] = {}
+        try:
+            with closing(self.workers.run(validator, [(f, recipe) for recipe in recipes for f in folds])) as results:
+                for done, recipe in enumerate(recipes, 1):
+                    finished[recipe] = list(islice(results, len(folds)))
+                    if self.progress:
+                        self.progress(name, done, len(recipes))
+        finally:  # What finished before an interrupt or the loss of a cluster is kept.
+            lacking = {recipe: t.error for recipe, trials in finished.items() for t in trials if t.lacks_library}
+            errors = {recipe: t.error for recipe, trials in finished.items() for t in trials[::-1] if t.error}
+            found = outcomes(validator, {recipe: trials for recipe, trials in finished.items() if recipe not in errors})
+            facts = [
+                Fact(key, str(r), protocol, self.seed, r.revisions, *found.get(r, ({}, ())), errors.get(r))
+                for r in finished
+                if r not in lacking
+            ]
+            self.store.add_facts(facts)
+            tally.recorded += len(facts)
+            tally.failed += len(errors) - len(lacking)
+        return set(map(str, lacking.values()))

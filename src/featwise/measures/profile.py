@@ -17,7 +17,7 @@ from featwise.measures.statistical import statistical_measures
 from featwise.measures.vocabulary import MEASURES
 from featwise.table import Labelled
 
-REVISION = 2
+REVISION = 3
 """Raised when a measure changes, so that stored profiles can be told from current ones."""
 
 _INFORMATION_CELLS = 1_000_000

@@ -48,7 +48,7 @@ class TableEstimator(BaseEstimator):
     decodes_columns : it turns dates or free text into numbers, which is no reduction
     finds_interactions : it finds columns that matter only together, which a screen before it would lose
     cross_validates : it splits its training rows into folds of its own
-    combines_scores : its scores follow from its members' scores alone, so a race need not fit it
+    sets_threshold : it has a decision threshold of its own, which a race leaves as it is
     savable : a model file can hold it
     """
 
@@ -62,7 +62,7 @@ class TableEstimator(BaseEstimator):
     decodes_columns: ClassVar[bool] = False
     finds_interactions: ClassVar[bool] = False
     cross_validates: ClassVar[bool] = False
-    combines_scores: ClassVar[bool] = False
+    sets_threshold: ClassVar[bool] = False
     savable: ClassVar[bool] = True
 
     def cost(self, size: Size) -> float:

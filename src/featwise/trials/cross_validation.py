@@ -12,11 +12,11 @@ from featwise.interrupts import unwrapping_interrupts
 from featwise.kernels.threads import single_threaded
 from featwise.methods.base import Method
 from featwise.methods.learn.base import Classifier
-from featwise.methods.learn.combine import ScoreCombiner, mean_of
 from featwise.methods.learn.encoded import EncodedClassifier
 from featwise.methods.score.ranker import Ranker
 from featwise.methods.training import fit_chain
 from featwise.operations.base import Operation
+from featwise.operations.scores import normalised
 from featwise.operations.structure import Chain
 from featwise.recipes.build import estimators
 from featwise.recipes.recipe import Recipe
@@ -31,34 +31,21 @@ _KEPT_BYTES_IF_LARGE = 40 * 2**20
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """The class scores of a fold's test rows, or why there are none.
+    """The classes' probabilities for a fold's test rows, or why there are none.
 
-    ``columns`` are the input columns that were needed, ``n_features`` counts those that the classifier saw, and
-    ``seconds`` is the CPU time of a fit and its predictions from scratch.
+    Times ``factors``, they are the scores by which the recipe itself would decide. ``columns`` are the input columns
+    that were needed, ``n_features`` counts those that the classifier saw, and ``seconds`` is the CPU time of a fit and
+    its predictions from scratch.
     """
 
-    scores: Array = field(default_factory=lambda: np.empty((0, 0)))
+    probabilities: Array = field(default_factory=lambda: np.empty((0, 0)))
+    factors: Array = field(default_factory=lambda: np.empty(0))
     columns: Array = field(default_factory=lambda: np.empty(0, np.intp))
     n_features: int = 0
     seconds: float = 0.0
     error: str | None = None
     lacks_library: bool = False
     """The error is that a library could not be loaded, which says nothing about the recipe."""
-
-
-def adjustments_of(recipe: Recipe, data: Labelled) -> list[Operation]:
-    """Return what a vote or a threshold does to each member's scores."""
-    combiner: ScoreCombiner = estimators(recipe)[0]
-    return combiner.adjustments(data)
-
-
-def combined(members: Sequence[Trial], adjustments: Sequence[Operation]) -> Trial:
-    """Return the trial of a vote or a threshold from its members' trials."""
-    if failed := [member for member in members if member.error]:
-        return failed[0]
-    scores = mean_of([member.scores for member in members], adjustments)
-    columns = np.unique(np.concatenate([member.columns for member in members]))
-    return Trial(scores, columns, max(m.n_features for m in members), sum(m.seconds for m in members))
 
 
 def _read_by(classifier: Classifier, schema: Schema) -> Array:
@@ -111,8 +98,6 @@ class CrossValidator:
         return self._trials[fold, recipe]
 
     def _run(self, fold: int, recipe: Recipe) -> Trial:
-        if recipe.members:
-            return combined([self.trial(fold, member) for member in recipe.members], adjustments_of(recipe, self.data))
         prepared = self._prepared(fold, recipe.reducer)
         start = time.thread_time()
         classifier = estimators(recipe, self.seed, 1)[-1]
@@ -122,7 +107,9 @@ class CrossValidator:
             return Trial(error="Some of its scores are not numbers.")
         width = prepared.test.schema.width
         needed = Chain(prepared.operations).needs(self.data.table.schema, _read_by(classifier, prepared.test.schema))
-        return Trial(scores, np.flatnonzero(needed), width, seconds)
+        return Trial(
+            normalised(scores / classifier.factors_), classifier.factors_, np.flatnonzero(needed), width, seconds
+        )
 
     def _prepared(self, fold: int, reducer: Recipe) -> _Prepared:
         if (fold, reducer) in self._tables:

@@ -7,12 +7,13 @@ from sklearn.base import BaseEstimator
 
 from featwise.arrays import Array
 from featwise.errors import InputError
+from featwise.evaluation.decision import threshold_factors
 from featwise.methods.base import check_number, estimator
 from featwise.methods.cost import Size, seconds
 from featwise.methods.learn.base import Classifier
 from featwise.methods.training import train
 from featwise.operations.base import Operation
-from featwise.operations.scores import Average, Calibrate, Reweigh
+from featwise.operations.scores import Average, Calibrate, reweighing
 from featwise.operations.structure import Chain
 from featwise.table import Labelled, Schema, Table
 
@@ -23,8 +24,6 @@ SCORE_FLOOR = 1e-4
 @estimator
 class ScoreCombiner(Classifier):
     """Adjusts each member's scores, and takes the mean."""
-
-    combines_scores = True
 
     def members(self) -> Sequence[BaseEstimator]:
         raise NotImplementedError
@@ -39,9 +38,13 @@ class ScoreCombiner(Classifier):
     def _fit(self, data: Labelled) -> None:
         self.adjustments_ = self.adjustments(data)
         self.estimators_ = [train(member, data) for member in self.members()]
+        self.factors_ = np.exp(np.mean([np.log(member.factors_) for member in self.estimators_], axis=0))
 
     def scores(self, table: Table) -> Array:
-        return mean_of([member.scores(table) for member in self.estimators_], self.adjustments_)
+        pairs = zip(self.estimators_, self.adjustments_, strict=True)
+        schema = Schema(len(self.classes_))
+        adjusted = [adjustment.apply(Table(member.scores(table), schema)).values for member, adjustment in pairs]
+        return np.asarray(np.mean(adjusted, axis=0))
 
     def export(self) -> Operation:
         pairs = zip(self.estimators_, self.adjustments_, strict=True)
@@ -82,12 +85,6 @@ class Vote(ScoreCombiner):
         return [Calibrate(float(power), SCORE_FLOOR, np.zeros(data.n_classes)) for power in powers]
 
 
-def mean_of(scores: Sequence[Array], changes: Sequence[Operation]) -> Array:
-    """Return the mean of the members' ``scores``, each after its own change."""
-    tables = (Table(own, Schema(own.shape[1])) for own in scores)
-    return np.asarray(np.mean([c.apply(table).values for c, table in zip(changes, tables, strict=True)], axis=0))
-
-
 @estimator
 class Threshold(ScoreCombiner):
     """Predicts the ``positive`` class (by default the rarest) once its score against its best rival passes ``at``.
@@ -101,6 +98,8 @@ class Threshold(ScoreCombiner):
     at: float = 0.5
     positive: object = None
 
+    sets_threshold = True
+
     @property
     def estimator_(self) -> Classifier:
         return self.estimators_[0]
@@ -110,6 +109,8 @@ class Threshold(ScoreCombiner):
 
     def adjustments(self, data: Labelled) -> list[Operation]:
         check_number("at", self.at, 1e-9, 1 - 1e-9)
-        classes = np.arange(data.n_classes)
-        factors = np.where(classes == data.position_of(self.positive), (1 - self.at) / self.at, 1.0)
-        return [Reweigh(classes, factors, data.n_classes)]
+        return [reweighing(threshold_factors(self.at, data.position_of(self.positive), data.n_classes))]
+
+    def _fit(self, data: Labelled) -> None:
+        super()._fit(data)
+        self.factors_ = self.factors_ * threshold_factors(self.at, data.position_of(self.positive), data.n_classes)

@@ -10,9 +10,15 @@ ENTRIES = [
         "Vote of the nearest training rows",
         aliases={"k": "n_neighbors"},
         grid={"k": (1, 3, 7, 15)},
+        revision=2,
     ),
     Entry(
-        "bayes", "learn.bayes:NaiveBayes", "classify", "Gaussian naive Bayes", grid={"smoothing": (0.003, 0.03, 0.3)}
+        "bayes",
+        "learn.bayes:NaiveBayes",
+        "classify",
+        "Gaussian naive Bayes",
+        grid={"smoothing": (0.003, 0.03, 0.3)},
+        revision=2,
     ),
     Entry(
         "tree",
@@ -21,7 +27,7 @@ ENTRIES = [
         "One decision tree",
         aliases={"depth": "max_depth", "leaf": "min_leaf"},
         grid={"leaf": (1, 5, 20)},
-        revision=2,
+        revision=3,
     ),
     Entry(
         "logistic",
@@ -30,6 +36,7 @@ ENTRIES = [
         "Logistic regression with an L2 penalty",
         aliases={"c": "C"},
         grid={"c": (0.01, 0.1, 1, 10, 100)},
+        revision=2,
     ),
     Entry(
         "lda",
@@ -37,6 +44,7 @@ ENTRIES = [
         "classify",
         "Linear discriminant analysis with shrinkage",
         grid={"shrinkage": (0.001, 0.02, 0.3, 0.8)},
+        revision=2,
     ),
     Entry(
         "svm",
@@ -45,6 +53,7 @@ ENTRIES = [
         "Support vector machine with a Gaussian kernel",
         aliases={"c": "C"},
         grid={"c": (0.5, 2, 10, 100), "gamma": (0.1, 0.3, 1, 3)},
+        revision=2,
     ),
     Entry(
         "kernel",
@@ -69,7 +78,7 @@ ENTRIES = [
         "Gradient-boosted trees (LightGBM)",
         aliases={"rounds": "n_rounds", "leaves": "n_leaves"},
         grid={"leaves": (4, 16, 48)},
-        revision=2,
+        revision=3,
     ),
     Entry(
         "vote",

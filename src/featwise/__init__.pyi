@@ -2,6 +2,7 @@ from .advisor.estimator import Advisor as Advisor
 from .advisor.results import Advice as Advice
 from .errors import FeatwiseWarning as FeatwiseWarning
 from .errors import InputError as InputError
+from .evaluation.decision import DecisionRule as DecisionRule
 from .files.read import read_table as read_table
 from .methods.construct.attributes import FormulaFeatures as FormulaFeatures
 from .methods.construct.attributes import ProductFeatures as ProductFeatures
@@ -21,6 +22,7 @@ from .methods.extract.text import LSI as LSI
 from .methods.extract.text import Terms as Terms
 from .methods.extract.text import TextBranch as TextBranch
 from .methods.learn.bayes import NaiveBayes as NaiveBayes
+from .methods.learn.blend import Blend as Blend
 from .methods.learn.boosting import Boosting as Boosting
 from .methods.learn.combine import Threshold as Threshold
 from .methods.learn.combine import Vote as Vote

@@ -53,7 +53,7 @@ class RecipeAdapter:
 
     def _fit(self, recipe: Recipe) -> Recipe:
         *steps, last = recipe.steps
-        if recipe.is_vote:
+        if not steps and last.entry.nested == "estimators":
             return Recipe((replace(last, nested=tuple(map(self, last.nested))),))
         requirements, width = self.requirements, self.data.table.schema.width
         body = Recipe((*steps, self._classifier(last)))
@@ -83,7 +83,7 @@ class RecipeAdapter:
         requirements = self.requirements
         if requirements.classifier is not None and requirements.pinned:
             return requirements.classifier
-        if step.entry.prototype is None and "balanced" in step.entry.defaults and not requirements.balances_classes:
+        if step.entry.prototype is None and "balanced" in step.entry.defaults and requirements.metric.wants_likeliest:
             return step.with_parameters(balanced=False)
         return step
 

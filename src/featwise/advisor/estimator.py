@@ -18,7 +18,7 @@ from featwise.table import as_table
 
 @estimator
 class Advisor(ClassifierMixin, TransformerMixin, Settings, BaseEstimator):
-    """Profiles a table, races a short list of recipes on it, and fits the winner.
+    """Profiles a table, races a short list of recipes on it, and fits a blend of the best.
 
     Parameters
     ----------
@@ -29,18 +29,21 @@ class Advisor(ClassifierMixin, TransformerMixin, Settings, BaseEstimator):
         The class that F1, average precision, sensitivity and specificity are about. The default is the rarest.
     floor : float
         With sensitivity, the least specificity, and the other way round. The default is 0.9.
+    cost : dict
+        The cost of missing a class, by its label. Any other error costs 1. The default metric becomes the mean cost.
     classifier : str or scikit-learn classifier
         A key such as ``"knn"``, whose parameters are tuned; a step such as ``"knn(k=5)"``, whose are not; or your own.
     candidates : list of scikit-learn classifiers or recipes
         These race beside featwise's own, on the same folds.
-    prefer : "accuracy", "small" or "fast"
-        The best score, or the fewest columns or the quickest fit within one standard error of it.
+    prefer : "accuracy", "simple", "small" or "fast"
+        The best blend, the best single recipe, or the one with the fewest columns or the quickest fit within one
+        standard error of that.
     max_features : int
         The most input columns that the model may need.
     budget : float
         Seconds for the search. The final fit comes on top.
     instant : bool
-        Recommend from the profile and past experiments alone. The score is then a prediction.
+        Fit the blend that the profile and past experiments predict. The score is then mostly a prediction too.
     groups, time, weights : a column's name or position
         Rows of a group stay in one fold; with ``time``, earlier rows predict later ones. These are not features.
         ``weights`` multiply any ``sample_weight``.
@@ -101,7 +104,7 @@ class Advisor(ClassifierMixin, TransformerMixin, Settings, BaseEstimator):
         return self.model_.get_feature_names_out(input_features)
 
     def score(self, X: object, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Return the advisor's own metric on labelled rows. Higher is better, so a log loss is negative."""
+        """Return the advisor's own metric on labelled rows. Higher is better, so a log loss or a cost is negative."""
         check_is_fitted(self)
         return self.model_.score(X, y, sample_weight, metric=self.metric)
 

@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from featwise.arrays import Matrix
 from featwise.errors import InputError
+from featwise.evaluation.decision import DecisionRule
 from featwise.methods.cost import steps_of
 from featwise.methods.learn.base import Classifier
 from featwise.methods.prepare.input import Columns
@@ -58,7 +59,7 @@ def fit_final(
     steps: Pipeline,
     everything: Labelled,
     screened: Labelled,
-    calibration: Operation,
+    rule: DecisionRule,
     about: Mapping[str, object],
 ) -> Fitted:
     """Fit ``steps`` on all the rows of the ``screened`` table, behind a ``first`` step that does the screening."""
@@ -70,9 +71,10 @@ def fit_final(
         warnings.filterwarnings("ignore", "n_components is|n_features_to_select is|The number of unique classes")
         chain, data = fit_chain(methods, screened)
         classifier.learn(data)
-    classifier.calibration_ = calibration
+    classifier.decide_by(rule)
     operations = Chain((first.operation_, *chain.steps))
-    model = Model(table.schema, operations, _exported(classifier), data.classes, calibration, dict(about))
+    deciding = Chain((_exported(classifier), classifier.adjustment_))
+    model = Model(table.schema, operations, deciding, data.classes, classifier.calibration_, dict(about))
     model = model.with_spans(table)
     first.schema_ = model.schema
     sample = table.rows(np.linspace(0, len(table) - 1, min(len(table), _CHECKED_ROWS), dtype=int))

@@ -19,7 +19,7 @@ def group_scores(problem: Problem, outcome: Outcome) -> list[GroupScore]:
         return []
     if len(pd.unique(names)) > FEW_GROUPS:
         return []
-    tested, scores = race.bootstrap(), race.judged(outcome.recipe)
+    tested, scores = race.bootstrap(), outcome.choice.judged
     rows, found = race.rows(), []
     for group in np.unique(race.data.groups[rows]):
         own, members = race.data.groups[rows] == group, problem.data.groups == group

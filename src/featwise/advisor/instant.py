@@ -1,16 +1,20 @@
-"""Advice from the knowledge alone, with no race."""
+"""Advice from the knowledge alone: the recipe or the blend that it predicts, with no search."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from featwise.advisor.adapter import RecipeAdapter
-from featwise.advisor.outcome import Outcome
+from featwise.advisor.outcome import Outcome, candidate, recipe_of
+from featwise.advisor.prior import Prior
 from featwise.advisor.problem import Problem
 from featwise.advisor.results import Candidate
-from featwise.advisor.shortlist import Prior
+from featwise.advisor.selection import blending, choose
+from featwise.advisor.shortlist import promising
 from featwise.errors import InputError
-from featwise.evaluation.metrics import BALANCED_ACCURACY
+from featwise.evaluation.blending import MOST_MEMBERS
+from featwise.evaluation.bootstrap import Estimate
+from featwise.evaluation.metrics import METRICS
 from featwise.recipes.recipe import Recipe
 from featwise.trials.cross_validation import CrossValidator
 from featwise.trials.race import Race
@@ -18,25 +22,19 @@ from featwise.trials.workers import Workers
 
 _CALIBRATION_ROWS = 3000
 _SHOWN_PREDICTIONS = 12
-_CLOSE = 0.01
+_CLOSE = 0.03
+"""Recipes whose predicted log losses differ by this share count as equally good."""
+_BLEND_SECONDS = 0.5
+"""What one fit of all the members may cost by estimate, on the calibration rows."""
 
 
-def check_predictable(problem: Problem) -> None:
-    """Refuse a question on which the stored experiments have nothing to say."""
+def is_predictable(problem: Problem) -> bool:
+    """Tell whether the stored experiments measured what is asked. They know no floor, cost, time or chosen class."""
     metric, data = problem.requirements.metric, problem.data
     usual = data.position_of(None) if data.n_classes == 2 else None
-    unknown = {
-        f"the scorer {metric.name}": not metric.is_builtin,
-        f"the threshold that {metric.name} needs": metric.floor is not None,
-        f"the {metric.title} after calibration": metric.needs == "probabilities",
-        "how well the past predicts the future": problem.splitting.times is not None
-        and problem.screening.times is None,
-        "the score of a chosen class": metric.positive != usual
-        and (metric.is_about_one_class or metric.needs == "ranking"),
-    }
-    for what, asked in unknown.items():
-        if asked:
-            raise InputError(f"Past experiments cannot tell {what}. Run without instant.")
+    other_class = metric.positive != usual and (metric.is_about_one_class or metric.needs == "ranking")
+    stored = metric.name in METRICS and metric.is_builtin and metric.floor is None
+    return stored and not other_class and problem.splitting.times is None
 
 
 def recommended(problem: Problem, prior: Prior) -> list[int]:
@@ -53,14 +51,27 @@ def recommended(problem: Problem, prior: Prior) -> list[int]:
     ]
     if not order:
         raise InputError("No stored experiment fits the classifier, rules and limits given. Run without instant.")
-    if requirements.prefer != "accuracy":
+    if requirements.prefer in ("small", "fast"):
         close = [i for i in order if merit[i] >= merit[order[0]] - _CLOSE]
-        sizes = {
-            i: forecast.seconds[i] if requirements.prefer == "fast" else _size(problem, forecast.recipes[i])
-            for i in close
-        }
-        order.insert(0, order.pop(order.index(min(close, key=sizes.__getitem__))))
+        fast = requirements.prefer == "fast"
+        least = min(close, key=lambda i: forecast.seconds[i] if fast else _size(problem, forecast.recipes[i]))
+        order.insert(0, order.pop(order.index(least)))
     return order
+
+
+def members(problem: Problem, prior: Prior) -> list[int]:
+    """Return the recipe that the knowledge recommends and, for a blend, those that it expects to add most to it."""
+    order = recommended(problem, prior)
+    if not problem.requirements.blends:
+        return order[:1]
+    adapter = RecipeAdapter(problem.requirements, problem.data, min(len(problem.data), _CALIBRATION_ROWS))
+    chosen, spent = order[:1], adapter.cost(adapter(prior.forecast.recipes[order[0]]))
+    for pick in promising(prior, adapter, order[1:], chosen):
+        cost = adapter.cost(adapter(prior.forecast.recipes[pick]))
+        if len(chosen) < MOST_MEMBERS and spent + cost <= _BLEND_SECONDS:
+            chosen.append(pick)
+            spent += cost
+    return chosen
 
 
 def _size(problem: Problem, recipe: Recipe) -> int:
@@ -69,33 +80,42 @@ def _size(problem: Problem, recipe: Recipe) -> int:
 
 
 def predicted(problem: Problem, prior: Prior, workers: Workers) -> Outcome:
-    """Take the knowledge's word. The recipe is cross-validated on a sample only to calibrate its probabilities."""
-    forecast, order = prior.forecast, recommended(problem, prior)
-    # The forecast is of the recipes as the lab ran them, with the classes evened out whatever the metric.
-    requirements = replace(problem.requirements, metric=BALANCED_ACCURACY)
+    """Take the knowledge's word on the members. A short cross-validation sets their weights and the decision."""
+    forecast, requirements = prior.forecast, problem.requirements
     adapter = RecipeAdapter(requirements, problem.data, len(problem.data))
+    order = recommended(problem, prior)
+    places = {adapter(forecast.recipes[i]): i for i in reversed(order)}
     sample, folds = replace(problem.splitting, n_folds=3).sample(problem.data, _CALIBRATION_ROWS)
-    race = Race(CrossValidator(sample, folds, problem.splitting.seed), problem.requirements.metric, workers)
-    listed: dict[Recipe, Candidate] = {}
-    for i in order[:_SHOWN_PREDICTIONS]:
-        recipe, expected = adapter(forecast.recipes[i]), forecast.expected[i]
-        size, seconds = _size(problem, forecast.recipes[i]), round(float(forecast.seconds[i]), 4)
-        entry = Candidate(
-            str(recipe),
-            "predicted",
-            expected.score,
-            expected.interval,
-            size,
-            seconds,
-            origin="past experiments",
-        )
+    race = Race(CrossValidator(sample, folds, problem.splitting.seed), requirements.metric, workers)
+    wanted = [adapter(forecast.recipes[i]) for i in members(problem, prior)]
+    race.run("Calibrating", wanted, spared=wanted)
+    for i in order[:_SHOWN_PREDICTIONS]:  # If they all fail, the next most promising stands in.
         if not race.finishers:
-            race.run("Calibrating", [recipe])
-            if failure := race.failed.get(recipe):
-                entry = Candidate(str(recipe), "failed", origin="past experiments", error=failure)
-            else:
-                best, estimate = recipe, expected
-        listed.setdefault(recipe, entry)
+            race.run("Calibrating", [adapter(forecast.recipes[i])])
     race.require_finishers()
-    singles = (adapter(forecast.recipes[i]) for i in order if not forecast.recipes[i].steps[-1].nested)
-    return Outcome(best, next(singles, best) if best.members else best, estimate, race, list(listed.values()))
+    entrants = race.finishers
+    choice = choose(race, entrants, blending(prior.shares[[places[recipe] for recipe in entrants]]))
+    recipe, single = recipe_of(choice, race), entrants[0]
+    if not is_predictable(problem):
+        ranked = sorted(race.trials, key=lambda other: other != recipe)
+        candidates = [candidate(race, other, "past experiments") for other in ranked]
+        return Outcome(recipe, single, choice, choice.estimate, race, candidates)
+
+    def predict(recipe: Recipe, estimate: Estimate, columns: float, seconds: float) -> Candidate:
+        if recipe in race.failed:
+            return candidate(race, recipe, "past experiments")
+        figures = estimate.score, estimate.interval, columns, round(float(seconds), 4)
+        return Candidate(str(recipe), "predicted", *figures, origin="past experiments")
+
+    listed: dict[Recipe, Candidate] = {}
+    # A blend does about as well as its best member is expected to.
+    expected = [forecast.expected[places[member]] for member in choice.members]
+    estimate = max(expected, key=lambda one: requirements.metric.sign * one.score)
+    if len(choice.members) > 1:
+        seconds = sum(forecast.seconds[places[member]] for member in choice.members)
+        listed[recipe] = predict(recipe, estimate, race.n_columns(recipe), seconds)
+    for i in (*order[:_SHOWN_PREDICTIONS], *map(places.__getitem__, entrants)):
+        other = adapter(forecast.recipes[i])
+        size = _size(problem, forecast.recipes[i])
+        listed.setdefault(other, predict(other, forecast.expected[i], size, forecast.seconds[i]))
+    return Outcome(recipe, single, choice, estimate, race, list(listed.values()), is_predicted=True)

@@ -5,34 +5,41 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from featwise.advisor.results import Candidate, Gain
+from featwise.advisor.results import BLEND, Candidate, Gain, Member
 from featwise.advisor.search import Search
-from featwise.advisor.selection import Choice, choose, n_columns
+from featwise.advisor.selection import Choice, choose
 from featwise.evaluation.bootstrap import LEVEL, Estimate
-from featwise.recipes.recipe import Recipe
+from featwise.recipes.recipe import Recipe, make_step
 from featwise.trials.race import Race
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """The chosen ``recipe``, and the ``race`` that holds its out-of-fold predictions."""
+    """The ``choice`` as a ``recipe``, the best ``single`` one, and the ``race`` that holds their predictions.
+
+    The ``estimate`` is that of the choice, unless it ``is_predicted`` from past experiments.
+    """
 
     recipe: Recipe
     single: Recipe
+    choice: Choice
     estimate: Estimate
     race: Race
     candidates: list[Candidate]
     no_reduction: Gain | None = None
     feature_counts: list[Candidate] = field(default_factory=list)
-    vote: Recipe | None = None
-    top_single: Recipe | None = None
-    """The single recipe with the highest plain score, which need not be the best in merit."""
+    is_predicted: bool = False
+
+    @property
+    def blend(self) -> list[Member]:
+        pairs = zip(self.choice.members, self.choice.weights, strict=True)
+        return [Member(str(recipe), weight, self.race.estimate(recipe).score) for recipe, weight in pairs]
 
     @property
     def floor_reached(self) -> float | None:
-        """The out-of-fold value of the measure that has a floor, if one has."""
+        """The value of the measure that has a floor, if one has, on rows that the threshold was not fitted to."""
         metric, tested = self.race.metric, self.race.bootstrap()
-        return None if metric.floor is None else metric.floored(tested.y, self.race.scores(self.recipe), tested.weights)
+        return None if metric.floor is None else metric.floored(tested.y, self.choice.judged, tested.weights)
 
     @property
     def chance(self) -> float:
@@ -43,9 +50,11 @@ class Outcome:
         # One row per class, weighing what the class does, scores as all the rows would.
         classes, totals = np.arange(n_classes), np.bincount(tested.y, tested.weights, n_classes)
         answers = [self.race.task.baseline(tested.y, tested.weights)]
-        if metric.needs == "labels" and metric.positive is not None:
-            answers.append(1.0 * (classes == metric.positive))
-        return max(metric(classes, np.tile(answer, (n_classes, 1)), totals) for answer in answers)
+        if metric.needs == "labels":
+            answers.append(answers[0] * (metric.costs or 1))
+            answers += [] if metric.positive is None else [1.0 * (classes == metric.positive)]
+        scores = [metric(classes, np.tile(answer, (n_classes, 1)), totals) for answer in answers]
+        return max(scores, key=lambda score: metric.sign * score)
 
     def stability(self, columns: list[str]) -> dict[str, float]:
         names, trials = self.race.data.table.schema.names, self.race.trials_of(self.recipe)
@@ -53,42 +62,51 @@ class Outcome:
         return {name: counts[name] / len(trials) for name in columns}
 
 
+def recipe_of(choice: Choice, race: Race) -> Recipe:
+    """Return a choice as one recipe. A blend joins the race, with trials that follow from its members'."""
+    if len(choice.members) == 1:
+        return choice.members[0]
+    settings = {"weights": choice.weights, "balanced": not race.metric.wants_likeliest}
+    recipe = Recipe((make_step("blend", settings, tuple(choice.members)),))
+    race.add_blend(recipe, choice.members, choice.weights)
+    return recipe
+
+
 def measured(search: Search) -> Outcome:
-    race, first = search.final, search.races[0]
-    choice = choose(race, race.finishers, search.requirements, search.tuned)
-    plain = [recipe for recipe in race.finishers if not recipe.reduces]
-    baseline = choose(race, plain, replace(search.requirements, prefer="accuracy"), search.tuned) if plain else None
-    gain = None if baseline is None else _gain(race, choice, baseline)
-    named = [choice.recipe, choice.single, choice.vote, baseline.recipe if baseline else None]
-    derived = [recipe for recipe in dict.fromkeys(named) if recipe and recipe not in race.trials]
-    ranked = sorted(
-        [*race.finishers, *derived], key=lambda recipe: (-round(race.draws(recipe).merit, 9), recipe != choice.recipe)
-    )
-    listed = {recipe: candidate(race, recipe, search.origins.get(recipe, "made from the leaders")) for recipe in ranked}
-    for recipe in (*first.leaders(), *first.trials):
-        if recipe not in listed:
-            entry = candidate(first, recipe, search.origins[recipe])
-            listed[recipe] = replace(entry, status="dropped") if entry.status == "finished" else entry
-    rungs = (candidate(first, recipe, "feature count") for recipe in search.ladder if recipe in first.finishers)
+    race, first, requirements, pool = search.final, search.races[0], search.requirements, search.pool
+    choice = choose(race, pool, search.policy(race, pool))
+    recipe = single = recipe_of(choice, race)
+    if requirements.blends:
+        single = pool[race.out_of_fold(pool).merits().argmax()]
+    gain = None
+    if plain := [entrant for entrant in pool if not entrant.reduces]:
+        baseline = choose(race, plain, search.policy(race, plain, for_size=False))
+        gain = _gain(race, choice, baseline, recipe_of(baseline, race))
+
+    ranked = sorted(race.finishers, key=lambda other: (-round(race.draws(other).merit, 9), other != recipe))
+    listed = {other: candidate(race, other, search.origins.get(other, BLEND)) for other in ranked}
+    for other in (*first.leaders(), *first.trials):
+        if other not in listed:
+            entry = candidate(first, other, search.origins[other])
+            listed[other] = replace(entry, status="dropped") if entry.status == "finished" else entry
+    rungs = (candidate(first, rung, "feature count") for rung in search.ladder if rung in first.finishers)
     counts = list({round(rung.n_features or 0): rung for rung in rungs}.values())
-    top = next(recipe for recipe in ranked if not recipe.core.is_vote)
-    candidates = list(listed.values())
-    return Outcome(choice.recipe, choice.single, choice.estimate, race, candidates, gain, counts, choice.vote, top)
+    return Outcome(recipe, single, choice, choice.estimate, race, list(listed.values()), gain, counts)
 
 
 def candidate(race: Race, recipe: Recipe, origin: str = "") -> Candidate:
     if recipe in race.failed:
         return Candidate(str(recipe), "failed", origin=origin, error=race.failed[recipe])
-    folds = min(race.n_folds, len(race.trials[recipe])) if recipe in race.trials else race.n_folds
+    folds = min(race.n_folds, len(race.trials[recipe]))
     status = "finished" if folds == race.n_folds else "dropped" if recipe in race.dropped else "unfinished"
     if not folds:
         return Candidate(str(recipe), status, origin=origin)
-    found, size = race.estimate(recipe, folds), n_columns(race, recipe, folds)
-    interval, seconds = found.interval, round(race.cost(recipe), 4)
-    return Candidate(str(recipe), status, found.score, interval, size, seconds, len(race.data), folds, origin)
+    found, size = race.estimate(recipe, folds), race.n_columns(recipe, folds)
+    seconds = round(race.cost(recipe), 4)
+    return Candidate(str(recipe), status, found.score, found.interval, size, seconds, len(race.data), folds, origin)
 
 
-def _gain(race: Race, choice: Choice, baseline: Choice) -> Gain:
-    gains = race.metric.sign * (choice.left_out - baseline.left_out)
+def _gain(race: Race, choice: Choice, baseline: Choice, recipe: Recipe) -> Gain:
+    gains = race.metric.sign * (choice.draws.scores - baseline.draws.scores)
     low, high = np.quantile(gains, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
-    return Gain(str(baseline.recipe), baseline.estimate.score, float(gains.mean()), (low, high))
+    return Gain(str(recipe), baseline.estimate.score, float(gains.mean()), (low, high))

@@ -16,7 +16,7 @@ from featwise.recipes.catalog.plugins import entry_for, registered_keys
 from featwise.recipes.recipe import Recipe, Step, make_step, parse_classifying
 from featwise.table import Labelled
 
-PREFERENCES = ("accuracy", "small", "fast")
+PREFERENCES = ("accuracy", "simple", "small", "fast")
 DEFAULT_FLOOR = 0.9
 CLASSIFIERS = tuple(key for key, entry in CATALOG.items() if entry.role == "classify" and not entry.nested)
 
@@ -40,21 +40,17 @@ class Requirements:
         return self.classifier is None or recipe.steps[-1].key == self.classifier.key
 
     @property
-    def tunes_threshold(self) -> bool:
-        return self.metric.tunes_threshold and self.metric.positive is not None
-
-    @property
-    def balances_classes(self) -> bool:
-        return self.metric.balances_classes or self.tunes_threshold
+    def blends(self) -> bool:
+        return self.prefer == "accuracy" and self.classifier is None and self.max_features is None
 
 
 def make_requirements(settings: Settings, data: Labelled, keep: tuple[str, ...]) -> Requirements:
     check_choice("prefer", settings.prefer, PREFERENCES)
     if settings.max_features is not None:
         check_number("max_features", settings.max_features, max(1, len(keep)), whole=True)
-    metric = get_metric(settings.metric, data, settings.positive, settings.floor)
+    metric = get_metric(settings.metric, data, settings.positive, settings.floor, settings.cost)
     if metric.opposite and metric.floor is None:  # Without a floor, always giving the same answer would win.
-        metric = get_metric(settings.metric, data, settings.positive, DEFAULT_FLOOR)
+        metric = get_metric(settings.metric, data, settings.positive, DEFAULT_FLOOR, settings.cost)
     keys: set[str] = set()
     candidates = tuple(_candidates(settings, keys))
     requirements = Requirements(metric, settings.prefer, settings.max_features, keep=keep, candidates=candidates)
@@ -67,7 +63,7 @@ def make_requirements(settings: Settings, data: Labelled, keep: tuple[str, ...])
     if key not in choices:
         raise unknown("classifier", key, choices)
     step, pinned = parse_classifying(given).steps[-1], "(" in given
-    if pinned and "balanced" in step.entry.defaults and "balanced" not in given and not requirements.balances_classes:
+    if pinned and "balanced" in step.entry.defaults and "balanced" not in given and metric.wants_likeliest:
         step = step.with_parameters(balanced=False)
     return replace(requirements, classifier=step, pinned=pinned)
 

@@ -6,12 +6,15 @@ from typing import Any
 from sklearn.pipeline import Pipeline
 
 from featwise.arrays import Array
+from featwise.evaluation.decision import DecisionRule
 from featwise.evaluation.metrics import Metric
 from featwise.recipes.recipe import Recipe
 from featwise.screening import Decision
 from featwise.table import Labelled
 
 Interval = tuple[float, float]
+BLEND = "a blend"
+"""The origin of a candidate that was made from the others."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,28 @@ class Candidate:
     folds: int = 0
     origin: str = ""
     error: str | None = None
+
+
+@dataclass(frozen=True)
+class Member:
+    """A recipe in the chosen blend, with its weight there and its own cross-validated score."""
+
+    recipe: str
+    weight: float
+    score: float
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """The ``positive`` class is predicted once its probability, against its best rival's, passes ``at``."""
+
+    positive: str
+    at: float
+
+    def statement(self, n_classes: int) -> str:
+        against = " against its best rival" * (n_classes > 2)
+        at = f"{self.at:.3g}" if self.at < 0.99 else f"{self.at:.6g}"
+        return f"Threshold: {self.positive} is predicted from a probability of {at}{against}"
 
 
 @dataclass(frozen=True)
@@ -119,6 +144,7 @@ class Evidence:
     data: Labelled
     recipe: Recipe
     metric: Metric
+    rule: DecisionRule
     y: Array
     predicted: Array
     probabilities: Array
@@ -137,7 +163,9 @@ class Advice:
     estimate : ``"measured"``, or ``"predicted"`` from past experiments alone
     chance : the score of the best constant answer
     beats_chance : whether the whole interval is better than that
-    best_single : the best recipe that is not a vote
+    best_single : the best recipe that is not a blend
+    blend : the members of the best recipe, the heaviest first, if it is a blend
+    threshold : the decision, where one threshold says it all
     without_suspects : the advice when the columns that may leak the label, and their stand-ins, are left out
     if_independent : the advice if the columns taken for groups are categories, whose values new rows will have too
     screening : what was decided about identifiers, related rows, time and leaks
@@ -159,6 +187,8 @@ class Advice:
     beats_chance: bool
     best_single: str
     target: str | None = None
+    blend: list[Member] = field(default_factory=list)
+    threshold: Threshold | None = None
     no_reduction: Gain | None = None
     without_suspects: AlternativeScore | None = None
     if_independent: AlternativeScore | None = None
@@ -171,6 +201,13 @@ class Advice:
     profile: dict[str, float | None] = field(default_factory=dict)
     stopped: str | None = None
     evidence: Evidence = field(repr=False, compare=False, kw_only=True)
+
+    def title_of(self, recipe: str) -> str:
+        """Return a recipe's text or, since a blend's is long, a few words for that."""
+        if self.blend and recipe == self.best.recipe:
+            return f"a blend of {len(self.blend)}"
+        is_blend = any(candidate.recipe == recipe and candidate.origin == BLEND for candidate in self.candidates)
+        return "a blend without reduction" if is_blend else recipe
 
     def to_dict(self) -> dict[str, Any]:
         values = asdict(replace(self, evidence=None))  # type: ignore[arg-type]

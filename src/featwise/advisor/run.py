@@ -12,6 +12,7 @@ from featwise.advisor import instant, reasons
 from featwise.advisor.fitting import Fitted, fit_final
 from featwise.advisor.groups import group_scores
 from featwise.advisor.outcome import Outcome, measured
+from featwise.advisor.prior import Prior
 from featwise.advisor.problem import Problem, TrainingSet, make_problem
 from featwise.advisor.results import (
     Advice,
@@ -20,11 +21,13 @@ from featwise.advisor.results import (
     Evidence,
     FiredRule,
     SimilarTable,
+    Threshold,
 )
 from featwise.advisor.search import Search
 from featwise.advisor.settings import Settings
-from featwise.advisor.shortlist import Prior
-from featwise.evaluation.metrics import AUC, BALANCED_ACCURACY
+from featwise.cells.spelling import spell
+from featwise.evaluation.decision import threshold_of
+from featwise.evaluation.metrics import BALANCED_ACCURACY
 from featwise.knowledge.base import Knowledge
 from featwise.knowledge.facts import Profiled, signature
 from featwise.knowledge.forecast import forecast
@@ -32,10 +35,8 @@ from featwise.knowledge.rule import Rule
 from featwise.measures.profile import measure
 from featwise.methods.base import check_number
 from featwise.methods.prepare.input import Columns
-from featwise.operations.base import Operation
 from featwise.recipes.build import build
 from featwise.recipes.recipe import Recipe
-from featwise.table import Schema, Table
 from featwise.trials.race import Clock
 from featwise.trials.workers import Workers, workers_for
 
@@ -65,8 +66,7 @@ class _Run:
         prior, measures = self._prior(problem)
         outcome, decisive = self._decide(problem, prior)
         alternatives = self._despite_interrupt(lambda: self._alternatives(problem))
-        calibration = outcome.race.calibration(outcome.recipe)
-        fitted = self._despite_interrupt(lambda: self._fit(problem, outcome, calibration))
+        fitted = self._despite_interrupt(lambda: self._fit(problem, outcome))
 
         metric, estimate, chance = problem.requirements.metric, outcome.estimate, outcome.chance
         used = fitted.model.features_used
@@ -77,11 +77,13 @@ class _Run:
             candidates=outcome.candidates,
             reasons=[],
             warnings=[],
-            estimate=self._kind_of_estimate,
+            estimate="predicted" if outcome.is_predicted else "measured",
             chance=chance,
             beats_chance=estimate.low > chance if metric.sign > 0 else estimate.high < chance,
             best_single=str(outcome.single),
             target=problem.given.target,
+            blend=outcome.blend if len(outcome.choice.members) > 1 else [],
+            threshold=_threshold(problem, outcome),
             no_reduction=outcome.no_reduction,
             without_suspects=alternatives.get("without_suspects"),
             if_independent=alternatives.get("if_independent"),
@@ -93,17 +95,15 @@ class _Run:
             similar=[_similar(table, best) for table, best in prior.forecast.similar],
             profile={name: None if np.isnan(value) else value for name, value in measures.items()},
             stopped=self.clock.stopped,
-            evidence=_evidence(problem, outcome, calibration, fitted),
+            evidence=_evidence(problem, outcome, fitted),
         )
-        advice.reasons.extend(reasons.reasons(advice, outcome, prior, problem.requirements))
+        advice.reasons.extend(
+            reasons.reasons(advice, outcome, prior, problem.requirements, instant=self.settings.instant)
+        )
         advice.warnings.extend(reasons.warnings(advice, outcome, prior, problem.screening))
         return advice, fitted
 
-    @property
-    def _kind_of_estimate(self) -> str:
-        return "predicted" if self.settings.instant else "measured"
-
-    def _fit(self, problem: Problem, outcome: Outcome, calibration: Operation) -> Fitted:
+    def _fit(self, problem: Problem, outcome: Outcome) -> Fitted:
         self._stage("Fitting the winner")
         metric = problem.requirements.metric
         about: dict[str, object] = {
@@ -112,10 +112,14 @@ class _Run:
             "positive": None if metric.positive is None else problem.data.classes.tolist()[metric.positive],
             "score": outcome.estimate.score,
             "interval": list(outcome.estimate.interval),
-            "estimate": self._kind_of_estimate,
+            "estimate": "predicted" if outcome.is_predicted else "measured",
             "target": problem.given.target,
             "featwise": version("featwise"),
         }
+        if threshold := _threshold(problem, outcome):
+            about["threshold"] = threshold.at
+        if metric.costs is not None:
+            about["cost"] = dict(zip(map(spell, problem.data.classes.tolist()), metric.costs, strict=True))
         if not isinstance(self.settings.metric, str):
             about["scorer"] = True
         if problem.given.layout:
@@ -123,7 +127,7 @@ class _Run:
         left_out = list(problem.screening.left_out) or None
         first = Columns(left_out, categorical_features=self.settings.categorical_features)
         steps = build(outcome.recipe, problem.splitting.seed, self.workers.n_jobs)
-        return fit_final(first, steps, problem.everything, problem.data, calibration, about)
+        return fit_final(first, steps, problem.everything, problem.data, outcome.choice.rule, about)
 
     def _stage(self, name: str) -> None:
         if self.settings.progress:
@@ -145,17 +149,17 @@ class _Run:
         # Stored results on these very rows, or on others of this table, must not help to score them.
         knowledge = self.knowledge.without(self.knowledge.families_with(signature(problem.data), measures))
         metric = problem.requirements.metric
-        if self.settings.instant:
-            instant.check_predictable(problem)
-        else:  # These two are the steadiest of the stored outcomes, and a shortlist needs only the order.
-            metric = BALANCED_ACCURACY if metric.needs == "labels" else AUC
+        if not (self.settings.instant and instant.is_predictable(problem)):  # The expected scores are then not shown.
+            metric = BALANCED_ACCURACY
         return Prior.of(forecast(knowledge, measures, metric), knowledge.rules, measures), measures
 
     def _decide(self, problem: Problem, prior: Prior) -> tuple[Outcome, list[Rule]]:
         """Return the outcome, and the rules without which the recommendation or the shortlist would differ."""
         if self.settings.instant:
             outcome = instant.predicted(problem, prior, self.workers)
-            return outcome, prior.decisive(lambda other: other.forecast.recipes[instant.recommended(problem, other)[0]])
+            return outcome, prior.decisive(
+                lambda other: {other.forecast.recipes[i] for i in instant.members(problem, other)}
+            )
         # Suspects and doubtful groups each cost one more search.
         searches = 1 + bool(problem.screening.suspects) + (problem.screening.if_independent is not None)
         budget = self.settings.budget and self.settings.budget / searches
@@ -176,15 +180,23 @@ class _Run:
         return scores
 
 
-def _evidence(problem: Problem, outcome: Outcome, calibration: Operation, fitted: Fitted) -> Evidence:
-    scores, tested = outcome.race.scores(outcome.recipe), outcome.race.bootstrap()
+def _threshold(problem: Problem, outcome: Outcome) -> Threshold | None:
+    rule, positive = outcome.choice.rule, problem.requirements.metric.positive
+    if positive is None or rule.is_own or (at := threshold_of(rule.factors, positive)) is None:
+        return None
+    return Threshold(spell(problem.data.classes[positive]), at)
+
+
+def _evidence(problem: Problem, outcome: Outcome, fitted: Fitted) -> Evidence:
+    tested = outcome.race.bootstrap()
     return Evidence(
         data=problem.data,
         recipe=outcome.recipe,
         metric=problem.requirements.metric,
+        rule=outcome.choice.rule,
         y=tested.y,
-        predicted=scores.argmax(axis=1),
-        probabilities=calibration.compute(Table(scores, Schema(scores.shape[1]))),
+        predicted=outcome.choice.predicted,
+        probabilities=outcome.choice.probabilities,
         weights=tested.weights,
         pipeline=fitted.pipeline,
         seed=problem.splitting.seed,

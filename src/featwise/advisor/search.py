@@ -1,15 +1,19 @@
-"""The stages of the search: shortlist, refinement, feature counts, and more rows."""
+"""The stages of the search: the shortlist, feature counts, and then more rows or inner folds."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from featwise.advisor import refine
+import numpy as np
+
 from featwise.advisor.adapter import RecipeAdapter
+from featwise.advisor.ladder import best_selector, few_columns, ladder
+from featwise.advisor.prior import Prior
 from featwise.advisor.problem import Problem
-from featwise.advisor.selection import choose
-from featwise.advisor.shortlist import Prior, shortlist
+from featwise.advisor.selection import Policy, best_by, blending, least_of_the_close
+from featwise.advisor.shortlist import shortlist
 from featwise.errors import InputError, warn
+from featwise.evaluation.out_of_fold import OutOfFold
 from featwise.interrupts import unwrapping_interrupts
 from featwise.recipes.recipe import Recipe
 from featwise.trials.cross_validation import CrossValidator
@@ -28,10 +32,7 @@ _MOST_SECONDS = 40.0
 
 @dataclass(eq=False)
 class Search:
-    """One table's search. ``races`` holds one race per sample size, and ``origins`` why each recipe ran.
-
-    ``tuned`` are the recipes that were not on the shortlist.
-    """
+    """One table's search. ``races`` holds one race per sample size, and ``origins`` why each recipe ran."""
 
     problem: Problem
     workers: Workers
@@ -41,7 +42,7 @@ class Search:
     races: list[Race] = field(default_factory=list)
     origins: dict[Recipe, str] = field(default_factory=dict)
     ladder: list[Recipe] = field(default_factory=list)
-    tuned: set[Recipe] = field(default_factory=set)
+    _shares: dict[Recipe, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.data, self.requirements = self.problem.data, self.problem.requirements
@@ -77,10 +78,37 @@ class Search:
     @property
     def _per_fit(self) -> float:
         """The estimated seconds that the first race may spend on each fold."""
-        return (self.seconds / 2 if self._tall else self.seconds) / len(self.races[0].validator.folds)
+        n_folds = len(self.races[0].validator.folds)
+        return (self.seconds / 2 if self._tall else self.seconds) / (n_folds * (2.5 if self._nests else 1))
+
+    @property
+    def _nests(self) -> bool:
+        return self.problem.splitting.nests(self.races[0].data, list(self.races[0].validator.folds))
+
+    @property
+    def pool(self) -> list[Recipe]:
+        """The finishers from which the advice is chosen."""
+        return self._pool_of(self.final)
+
+    def _pool_of(self, race: Race) -> list[Recipe]:
+        """The feature counts were picked by the race's own results, so they compete only where few are wanted."""
+        wants_few = self.requirements.prefer == "small" or self.requirements.max_features is not None
+        finishers = [recipe for recipe in race.finishers if recipe in self.origins]
+        return [recipe for recipe in finishers if wants_few or self.origins[recipe] != "feature count"] or finishers
+
+    def policy(self, race: Race, entrants: Sequence[Recipe], *, for_size: bool = True) -> Policy:
+        """Return the way of choosing that the requirements ask for. A recipe without facts expects a usual share."""
+        prefer = self.requirements.prefer
+        if self.requirements.blends:
+            return blending(np.array([self._shares.get(recipe, 1.0) for recipe in entrants]))
+        if not for_size or prefer not in ("small", "fast"):
+            return best_by(OutOfFold.merits)
+        sizes = [race.n_columns(recipe) if prefer == "small" else race.cost(recipe) for recipe in entrants]
+        best = max(entrants, key=lambda recipe: race.draws(recipe).merit)
+        return least_of_the_close(np.array(sizes), race.estimate(best).standard_error)
 
     def shortlist(self, prior: Prior) -> dict[Recipe, str]:
-        return shortlist(prior, self._adapter, 0.65 * self._per_fit)
+        return shortlist(prior, self._adapter, 0.9 * self._per_fit)
 
     def run(self, prior: Prior) -> None:
         race = self._race(FIRST_ROWS if self._tall else len(self.data))
@@ -102,14 +130,17 @@ class Search:
         self.origins = self.shortlist(prior)
         if not self.origins:
             raise InputError("Your rules leave no recipe to try. See `featwise rules list`.")
+        expected = zip(prior.forecast.recipes, prior.shares.tolist(), strict=True)
+        self._shares = {adapter(recipe): share for recipe, share in expected if self.requirements.blends}
         first = next(iter(self.origins))
         entrants = sorted(self.origins, key=adapter.cost) if self.budget else list(self.origins)
         race.run("Racing the shortlist", entrants, [first, *map(adapter, self.requirements.candidates)])
         race.require_finishers()
-        self._refine(race, prior, adapter, 0.25 * per_fit)
         self._count_features(race, prior, adapter, 0.1 * per_fit)
         if self._tall:
             self._grow(race)
+        elif self._nests and len(self.pool) > 1:
+            race.run_inner("Checking the choice", self.pool)
 
     def _race(self, rows: int) -> Race:
         for race in self.races:
@@ -119,28 +150,16 @@ class Search:
         self.races.append(Race(validator, self.requirements.metric, self.workers, self.clock, self.progress))
         return self.races[-1]
 
-    def _enter(self, race: Race, stage: str, recipes: Iterable[Recipe], why: str, spare: bool = False) -> None:
-        entrants = list(recipes)
-        self.tuned.update(new := [recipe for recipe in entrants if recipe not in self.origins])
-        self.origins.update(dict.fromkeys(new, why))
-        race.run(stage, entrants, entrants if spare else ())
-
-    def _refine(self, race: Race, prior: Prior, adapter: RecipeAdapter, seconds: float) -> None:
-        for n_leaders in (3, 1, 1):
-            near = refine.neighbours(race.leaders()[:n_leaders], adapter)
-            entrants = []
-            for recipe in near:
-                if recipe not in race.trials and not prior.banned(recipe) and adapter.cost(recipe) <= seconds:
-                    entrants.append(recipe)
-                    seconds -= adapter.cost(recipe)
-            self._enter(race, "Refining the leaders", entrants, "refinement")
+    def _enter(self, race: Race, recipes: list[Recipe], *, spare: bool) -> None:
+        self.origins |= {recipe: "feature count" for recipe in recipes if recipe not in self.origins}
+        race.run("Counting features", recipes, recipes if spare else ())
 
     def _count_features(self, race: Race, prior: Prior, adapter: RecipeAdapter, seconds: float) -> None:
         """Try the best selector at rising counts, with the best classifier that is quick enough."""
         leaders, small = race.leaders(), self.requirements.prefer == "small"
-        selector = refine.best_selector(leaders)
+        selector = best_selector(leaders)
         classifiers = list(dict.fromkeys(recipe.steps[-1] for recipe in leaders))
-        ladders = [refine.ladder(selector, classifier, adapter, small) for classifier in classifiers]
+        ladders = [ladder(selector, classifier, adapter, small) for classifier in classifiers]
         prices = [
             sum(
                 adapter.cost(Recipe(r.steps[1:]))
@@ -152,24 +171,15 @@ class Search:
         limit = max(min(prices), seconds * (12 if small else 1))
         at = next(i for i, price in enumerate(prices) if price <= limit)
         self.ladder = [recipe for recipe in ladders[at] if not prior.banned(recipe)]
-        self._enter(race, "Counting features", self.ladder, "feature count", spare=True)
+        self._enter(race, self.ladder, spare=True)
         if small:
-            others = refine.few_columns(adapter)
-            self._enter(race, "Counting features", [r for r in others if not prior.banned(r)], "feature count")
+            self._enter(race, [recipe for recipe in few_columns(adapter) if not prior.banned(recipe)], spare=False)
 
     def _grow(self, race: Race) -> None:
         """Race the leaders again on more and more rows, while that is affordable."""
         seconds = self.seconds
         while len(race.data) < min(len(self.data), _ENOUGH_ROWS) and not self.clock.is_up():
-            leaders = race.leaders()
-            best_of_kind = list({recipe.steps[-1].key: recipe for recipe in reversed(leaders)}.values())
-            plain = [recipe for recipe in leaders if not recipe.reduces]
-            wanted = [
-                choose(race, leaders, self.requirements, self.tuned, votes=False).single.core,
-                *plain[:1],
-                *(recipe for recipe in leaders if recipe in map(self._adapter, self.requirements.candidates)),
-                *sorted(best_of_kind, key=leaders.index)[:3],
-            ]
+            wanted = self._worth_growing(race)
             rows = _GROWTH * len(race.data)
             race = self._race(len(self.data) if len(self.data) < 1.5 * rows else rows)
             entrants = []
@@ -183,3 +193,14 @@ class Search:
             race.run(f"Racing the leaders on {len(race.data):,} rows", entrants, entrants)
             if race is not self.final:
                 return
+
+    def _worth_growing(self, race: Race) -> list[Recipe]:
+        """Return the choice so far, the leader, the best without reduction, the user's, and some kinds' best."""
+        pool = self._pool_of(race)
+        leaders = [recipe for recipe in race.leaders() if recipe in pool]
+        members, _ = self.policy(race, pool)(race.out_of_fold(pool))
+        wanted = [pool[member] for member in members] + leaders[:1]
+        wanted += [recipe for recipe in leaders if not recipe.reduces][:1]
+        wanted += [recipe for recipe in leaders if recipe in map(self._adapter, self.requirements.candidates)]
+        best_of_kind = {recipe.steps[-1].key: recipe for recipe in reversed(leaders)}
+        return wanted + sorted(best_of_kind.values(), key=leaders.index)[:3]

@@ -1,7 +1,7 @@
 """What the user asks for, before it is checked against a table."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from sklearn.base import BaseEstimator
@@ -27,6 +27,7 @@ class Settings:
     metric: str | Scorer = "balanced_accuracy"
     positive: object = None
     floor: float | None = None
+    cost: Mapping[object, float] | None = None
     classifier: str | BaseEstimator | None = None
     candidates: Sequence[str | Recipe | BaseEstimator] | None = None
     prefer: str = "accuracy"

@@ -1,69 +1,42 @@
 """From facts and rules to a short, diverse list of recipes."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from featwise.advisor.adapter import RecipeAdapter
-from featwise.arrays import Array
-from featwise.knowledge.forecast import Forecast
-from featwise.knowledge.rule import Rule
+from featwise.advisor.prior import Prior
 from featwise.recipes.recipe import Recipe
 
-_POINTS = 0.05
-"""The merit, in points of the score, of one unit of a rule's weight × confidence."""
 _MOST = 22
 _FIXED_COST = 0.08
 """Even a free candidate has a price, in seconds: it is one more chance to pick a lucky one."""
-_REDUCERS = ("none", "anova(k=20)", "mrmr(k=10)", "relieff(k=10)", "cfs", "pca", "par", "npar")
+_NEAR = 0.05
+"""A recipe whose log loss is within this share of the best still helps a blend."""
+_REDUCERS = ("none", "anova(k=20)", "mrmr(k=10)", "relieff(k=10)", "cfs", "pca", "par", "npar", "rfm")
 _RARE_SHARE = 0.1
 _FUSION = "fusion > tree(leaf=5)"
 _TEXT_RECIPES = ("text(chi2(k=1000)) > logistic", "text(lsi(k=200)) > svm")
 
 
-@dataclass(frozen=True, eq=False)
-class Prior:
-    """What the knowledge says of a table: the facts' forecast, and the rules that fire."""
+def promising(prior: Prior, adapter: RecipeAdapter, options: Sequence[int], taken: list[int]) -> Iterator[int]:
+    """Yield the forecast's recipes at ``options`` in the order of what each may add to those ``taken``, for its cost.
 
-    facts: Forecast
-    rules: Sequence[Rule]
-
-    @staticmethod
-    def of(facts: Forecast, rules: Sequence[Rule], measures: Mapping[str, float]) -> "Prior":
-        return Prior(facts, [rule for rule in rules if rule.fires(measures)])
-
-    @cached_property
-    def forecast(self) -> Forecast:
-        """The facts' forecast, with the recipes that the user's own rules prefer."""
-        own = (r for rule in self.rules if rule.provenance == "user" for r in rule.prefer if r.classifies)
-        return reduce(Forecast.including, own, self.facts)
-
-    @property
-    def steering(self) -> list[Rule]:
-        """The rules that have a say. Given and induced ones add nothing to the facts, so they need a raised weight."""
-        return [rule for rule in self.rules if rule.provenance == "user" or rule.weight > 1]
-
-    def points(self, recipe: Recipe) -> float:
-        """Return what the rules add to a recipe's merit."""
-        return _POINTS * sum(rule.vote(recipe) for rule in self.steering)
-
-    @property
-    def merit(self) -> Array:
-        return np.asarray(self.forecast.merit + [self.points(recipe) for recipe in self.forecast.recipes])
-
-    def decisive(self, decide: Callable[["Prior"], object]) -> list[Rule]:
-        """Return the rules without which ``decide`` would give another result."""
-        if not (rules := self.steering):
-            return []
-        result = decide(self)
-        return [r for r in rules if decide(replace(self, rules=[o for o in rules if o is not r])) != result]
-
-    def banned(self, recipe: Recipe) -> bool:
-        """Tell whether the user's own rules are against a recipe, or one of its members."""
-        votes = sum(rule.vote(recipe) for rule in self.rules if rule.provenance == "user" and not rule.prefer)
-        return votes < 0 or any(map(self.banned, recipe.steps[-1].nested))
+    The caller appends to ``taken`` the ones that it accepts. Each stored table's forecast errors, added to this
+    table's forecast, make one possible outcome. A recipe gains where it beats all that are taken in such an outcome, so
+    one that merely resembles an earlier pick is passed over.
+    """
+    forecast = prior.forecast
+    outcomes = prior.merit + forecast.errors
+    left = np.array(options, np.intp)
+    prices = np.array([_FIXED_COST + adapter.cost(adapter(forecast.recipes[i])) for i in options])
+    worth = prior.shares[left] / np.sqrt(prices)
+    while len(left):
+        best = outcomes[:, taken].max(axis=1) if taken else outcomes.min(axis=1)
+        gains = forecast.likeness @ np.maximum(outcomes[:, left] - best[:, None] + _NEAR, 0)
+        pick = int((gains * worth).argmax())
+        yield int(left[pick])
+        left, worth = np.delete(left, pick), np.delete(worth, pick)
 
 
 def shortlist(prior: Prior, adapter: RecipeAdapter, seconds: float) -> dict[Recipe, str]:
@@ -74,10 +47,11 @@ def shortlist(prior: Prior, adapter: RecipeAdapter, seconds: float) -> dict[Reci
     ]
     usable.sort(key=lambda i: -merit[i])
     chosen: dict[Recipe, str] = {}
+    most = _MOST if requirements.classifier is None else 2 * _MOST
 
     def add(recipe: Recipe, why: str, always: bool = False) -> bool:
         fitted, spent = adapter(recipe), sum(map(adapter.cost, chosen))
-        fits = always or (spent + adapter.cost(fitted) <= seconds and len(chosen) < _MOST)
+        fits = always or (spent + adapter.cost(fitted) <= seconds and len(chosen) < most)
         if not fits or fitted in chosen or prior.banned(recipe):
             return False
         chosen[fitted] = why
@@ -102,19 +76,10 @@ def shortlist(prior: Prior, adapter: RecipeAdapter, seconds: float) -> dict[Reci
         Recipe.parse, _TEXT_RECIPES if adapter.data.table.schema.text and not requirements.max_features else ()
     ):
         add(recipe if requirements.allows(recipe) else recipe.reducer + plain[0], "free text", always=True)
-
-    # Each stored table lends its surprises to one imagined outcome. The next pick is the recipe that most raises
-    # the best imagined score for its cost, so one that merely resembles an earlier pick is passed over.
-    outcomes = merit + forecast.surprises
-    best = np.max(
-        [outcomes[:, i] for i in usable if adapter(forecast.recipes[i]) in chosen] or [outcomes.min(axis=1)], axis=0
-    )
-    prices = {i: _FIXED_COST + adapter.cost(adapter(forecast.recipes[i])) for i in usable}
-    while prices:
-        pick = max(prices, key=lambda i: forecast.likeness @ np.maximum(outcomes[:, i] - best, 0) / prices[i] ** 0.5)
-        del prices[pick]
+    taken = [i for i in usable if adapter(forecast.recipes[i]) in chosen]
+    for pick in promising(prior, adapter, usable, taken):
         if add(forecast.recipes[pick], "past experiments"):
-            best = np.maximum(best, outcomes[:, pick])
+            taken.append(pick)
     counts = adapter.data.class_counts
     if (
         len(counts) == 2
@@ -125,5 +90,10 @@ def shortlist(prior: Prior, adapter: RecipeAdapter, seconds: float) -> dict[Reci
     if requirements.classifier is not None:
         for reducer in _REDUCERS:
             add(Recipe.parse(reducer) + plain[0], "a common reducer")
+    if requirements.classifier is not None and not requirements.pinned:
+        for recipe in [forecast.recipes[i] for i in usable[:2]] or plain:
+            last = recipe.steps[-1]
+            for name, value in ((name, value) for name, values in last.entry.grid.items() for value in values):
+                add(recipe.with_step(-1, last.with_parameters(**{name: value})), "another parameter")
     # The user's candidates come on top, so that ours are the same with and without them.
     return chosen | {adapter(recipe): "your candidate" for recipe in requirements.candidates}

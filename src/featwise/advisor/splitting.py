@@ -14,7 +14,7 @@ from featwise.methods.base import check_number, seed_of
 from featwise.table import Labelled
 
 N_FOLDS = 5
-_REPEAT_BELOW_ROWS = 300
+_SMALL_ROWS = 300
 _FEWER_FOLDS_FROM_ROWS = 10_000
 
 
@@ -27,6 +27,12 @@ class Splitting:
     n_folds: int | None = None
     times: Array | None = None
     gap: float = 0.0
+    repeats: bool = False
+    """Go through the folds of a small table twice."""
+
+    def nests(self, data: Labelled, folds: list[Fold]) -> bool:
+        """Tell whether a table is so small that a choice needs inner folds, and has folds that can give them."""
+        return len(data) < _SMALL_ROWS and self.given is None and self.times is None and 3 <= len(folds) <= N_FOLDS
 
     def sample(self, data: Labelled, size: int) -> tuple[Labelled, list[Fold]]:
         """Return about ``size`` of the rows, weighted to stand for all, and their folds."""
@@ -62,7 +68,7 @@ class Splitting:
         n_folds = self.n_folds or (N_FOLDS if len(rows) < _FEWER_FOLDS_FROM_ROWS else 3)
         if within.times is not None:
             return data, purged(time_folds(within.times, n_folds, self.gap), data.groups)
-        repeats = 2 if len(rows) < _REPEAT_BELOW_ROWS and not self.n_folds else 1
+        repeats = 2 if self.repeats and len(rows) < _SMALL_ROWS and not self.n_folds else 1
         return data, [fold for i in range(repeats) for fold in make_folds(data, n_folds, self.seed + i)]
 
 

@@ -22,9 +22,16 @@ def show_advice(advice: Advice) -> None:
     metric = advice.evidence.metric.title
     label = f"Predicted {metric}" if advice.estimate == "predicted" else metric[0].upper() + metric[1:]
     terminal.say()
-    terminal.say(f"Best recipe: {best.recipe}", "bold")
+    terminal.say(f"Best recipe: {advice.title_of(best.recipe)}", "bold")
+    if advice.blend:
+        members = [[f"{member.weight:.2f}", member.recipe, f"{member.score:.3f}"] for member in advice.blend]
+        terminal.show_table(["Weight", "Member", "CV score"], members, (1,))
+        terminal.say(f"Best single recipe: {advice.best_single} (--prefer simple)")
+        terminal.say()
     terminal.say(f"{label}: {best.score:.3f} (90% interval {span(best.interval)}; chance {advice.chance:.3f})", "bold")
     _show_alternatives(advice, "bold")
+    if advice.threshold:
+        terminal.say(f"{advice.threshold.statement(len(data.classes))} (predict --threshold).")
     for warning in advice.warnings:
         terminal.say(f"Warning: {warning}", "yellow")
 
@@ -34,7 +41,9 @@ def show_advice(advice: Advice) -> None:
     shown = [c for i, c in enumerate(scored) if i < _SHOWN_CANDIDATES or c.recipe in marked]
     heading = "Predicted" if advice.estimate == "predicted" else "CV score"
     terminal.show_table(
-        ["", "Recipe", heading, "Features"], [["*" * (c.recipe == best.recipe), *_cells(c)] for c in shown], (1,)
+        ["", "Recipe", heading, "Features"],
+        [["*" * (c.recipe == best.recipe), advice.title_of(c.recipe), *_cells(c)] for c in shown],
+        (1,),
     )
     if counts := advice.feature_counts:
         terminal.say()
@@ -83,7 +92,7 @@ def span(interval: tuple[float, float] | None) -> str:
 
 
 def _cells(candidate: Candidate) -> list[str]:
-    return [candidate.recipe, f"{candidate.score:.3f}", f"{candidate.n_features:,.0f}"]
+    return [f"{candidate.score:.3f}", f"{candidate.n_features:,.0f}"]
 
 
 def _features(advice: Advice) -> str:

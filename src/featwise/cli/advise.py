@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from cyclopts import Group, Parameter
 
 from featwise.cli import terminal
-from featwise.cli.options import Jobs, Json, KnowledgeFile, Scheduler, Seed
+from featwise.cli.options import Costs, Jobs, Json, KnowledgeFile, Scheduler, Seed, parse_costs
 from featwise.cli.reading import File, Reading
 from featwise.cli.roles import Roles
 from featwise.workflows.reading import features_named, read_all
@@ -22,9 +22,10 @@ def advise(
     metric: Annotated[str, _GOAL] = "balanced_accuracy",
     positive: Annotated[str | None, _GOAL] = None,
     floor: Annotated[float | None, _GOAL] = None,
+    cost: Annotated[Costs, _GOAL] = None,
     classifier: Annotated[str | None, _GOAL] = None,
     candidate: Annotated[list[str] | None, _GOAL] = None,
-    prefer: Annotated[Literal["accuracy", "small", "fast"], _GOAL] = "accuracy",
+    prefer: Annotated[Literal["accuracy", "simple", "small", "fast"], _GOAL] = "accuracy",
     max_features: Annotated[int | None, _GOAL] = None,
     keep: Annotated[list[str] | None, _GOAL] = None,
     budget: Annotated[float | None, _GOAL] = None,
@@ -53,11 +54,11 @@ def advise(
     floor
         With sensitivity, the least specificity, and the other way round. The default is 0.9.
     classifier
-        Use only knn, bayes, tree, logistic, lda, svm, forest or boosting. Parameters, as in knn(k=5), are not tuned.
+        Use only knn, bayes, tree, logistic, lda, svm, kernel, forest or boosting. Parameters, as in knn(k=5), stay.
     candidate
         A recipe of your own, to race beside the shortlist. Repeat for more.
     prefer
-        The best score, or the fewest columns or the quickest fit within one standard error of it.
+        The best blend, the best single recipe, or the fewest columns or the quickest fit within one standard error.
     max_features
         The most input columns that the model may need.
     keep
@@ -65,7 +66,7 @@ def advise(
     budget
         Seconds for the search. The final fit comes on top.
     instant
-        Recommend from past experiments alone, with no race. The score is then a prediction.
+        Fit what past experiments predict, with no race. The score is then mostly a prediction too.
     """
     from featwise.atomic import located
     from featwise.errors import InputError
@@ -88,6 +89,7 @@ def advise(
             metric=metric,
             positive=positive,
             floor=floor,
+            cost=parse_costs(cost),
             classifier=classifier,
             candidates=candidate,
             prefer=prefer,

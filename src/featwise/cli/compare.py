@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from featwise.cli import terminal
-from featwise.cli.options import Jobs, Json, Scheduler, Seed
+from featwise.cli.options import Costs, Jobs, Json, Scheduler, Seed, parse_costs
 from featwise.cli.reading import File, Reading
 from featwise.cli.roles import Roles
 from featwise.workflows.reading import read_all
@@ -18,6 +18,7 @@ def compare(
     metric: str = "balanced_accuracy",
     positive: str | None = None,
     floor: float | None = None,
+    cost: Costs = None,
     folds: int | None = None,
     roles: Roles | None = None,
     seed: Seed = 0,
@@ -56,6 +57,7 @@ def compare(
             metric=metric,
             positive=positive,
             floor=floor,
+            cost=parse_costs(cost),
             cv=folds,
             random_state=seed,
             n_jobs=jobs,

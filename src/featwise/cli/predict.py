@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from featwise.cli.reading import File, Rereading
+from featwise.errors import InputError
 
 if TYPE_CHECKING:
     from featwise.model.model import Model
@@ -24,7 +25,14 @@ Carry = Annotated[
 
 
 def predict(
-    model: ModelFile, file: File, *, out: Output = None, carry: Carry = None, reading: Rereading | None = None
+    model: ModelFile,
+    file: File,
+    *,
+    out: Output = None,
+    carry: Carry = None,
+    threshold: float | None = None,
+    positive: str | None = None,
+    reading: Rereading | None = None,
 ) -> None:
     """Predict a file's rows with a saved model.
 
@@ -32,8 +40,21 @@ def predict(
     matched by name, and the file needs only those that the model uses.
 
     Example: featwise predict out/model.featwise new.csv --carry customerID -o predictions.csv
+
+    Parameters
+    ----------
+    threshold
+        Predict the positive class from this probability on, in place of the model's own threshold.
+    positive
+        The class that --threshold is for. The default is the model's positive class.
     """
-    write_rows(model, file, out, carry, reading, _predictions)
+    if positive is not None and threshold is None:
+        raise InputError("--positive says which class a --threshold is for. Give both, or neither.")
+
+    def moved(loaded: "Model") -> "Model":
+        return loaded if threshold is None else loaded.with_threshold(threshold, positive)
+
+    write_rows(model, file, out, carry, reading, _predictions, moved)
 
 
 def write_rows(
@@ -43,6 +64,7 @@ def write_rows(
     carry: list[str] | None,
     reading: Rereading | None,
     results: Callable[["Model", "Table"], Iterator[Any]],
+    prepared: Callable[["Model"], "Model"] = lambda model: model,
 ) -> None:
     """Stream a file through a model. ``results`` yields the output's rows for a batch, as one frame or several."""
     from dataclasses import replace
@@ -55,7 +77,7 @@ def write_rows(
     from featwise.model.file import load
 
     check_output(out, path, file)
-    model = load(path)
+    model = prepared(load(path))
     origin = Origin.from_json(model.about.get("file"))
     batches = reread(file, model.schema, model.used, reading or Rereading(), origin, carry or ())
     if model.schema.given_names is None:  # A batch holds only the used columns, which the model must find by name.

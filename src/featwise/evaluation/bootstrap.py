@@ -81,19 +81,18 @@ class Bootstrap:
         low, high = np.quantile(values, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
         if np.isfinite(self.metric.bounds).all():
             # Where a class's few rows are all right, or all wrong, resampling shows no doubt. Wilson's interval does.
-            n = self.sample_size
+            n = self.sample_size(self.metric)
             share, doubt = np.clip(score, 0, 1), REACH**2 / n
             reach = np.sqrt(doubt * share * (1 - share) + doubt**2 / 4)
             least, most = ((share + doubt / 2 + side * reach) / (1 + doubt) for side in (-1, 1))
             score, low, high = np.clip([score, min(low, least), max(high, most)], *self.metric.bounds).tolist()
         return Estimate(score, float(min(low, score)), float(max(high, score)))
 
-    @property
-    def sample_size(self) -> float:
-        """The size of a simple sample whose share of right answers is as uncertain as the metric."""
-        rests_on, positive, counts = self.metric.rests_on, self.metric.positive, self._effective_counts
+    def sample_size(self, metric: Metric) -> float:
+        """The size of a simple sample whose share of right answers is as uncertain as a metric."""
+        rests_on, positive, counts = metric.rests_on, metric.positive, self._effective_counts
         own = counts[positive : positive + 1].sum() if positive is not None else 0
-        if own and self.metric.is_about_one_class:
+        if own and metric.is_about_one_class:
             return float(counts.sum() - own if rests_on == "negatives" else own)
         counts = counts[counts > 0]
         return float(counts.sum() if rests_on == "all" else len(counts) ** 2 / (1 / counts).sum())

@@ -1,6 +1,6 @@
 """The log loss by which candidates are calibrated, ranked and blended, all from out-of-fold probabilities.
 
-Arrays here are float32 with the rows last, as in candidates × classes × rows: NumPy is slow to reduce a short last axis.
+Arrays here are float32, and candidates × classes × rows, since NumPy is slow to reduce over a short last axis.
 """
 
 from dataclasses import dataclass

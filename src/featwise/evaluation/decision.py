@@ -5,9 +5,11 @@ are the costs of missing each class or, where the metric has no natural threshol
 out-of-fold curve.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from featwise.arrays import Array
 from featwise.evaluation.metrics import Metric
@@ -21,14 +23,26 @@ _MOST_SCORER_POINTS = 20
 
 @dataclass(frozen=True, eq=False)
 class DecisionRule:
-    """A recipe's ``calibration``, and the classes' ``factors``."""
+    """A recipe's ``calibration``, and the classes' ``factors``.
+
+    If the rule ``is_own``, the recipe itself says how it decides, and the factors apply before calibration.
+    """
 
     calibration: Temper
     factors: Array
+    is_own: bool = False
+
+    @classmethod
+    def of(
+        cls, exponent: float, shares: ArrayLike, shifts: ArrayLike, factors: ArrayLike, is_own: bool = False
+    ) -> Self:
+        """Return a rule from plain numbers, as a report's code gives them."""
+        shares, shifts, factors = (np.array(values, np.float64) for values in (shares, shifts, factors))
+        return cls(Temper(exponent, shares, shifts), factors, is_own)
 
     def scores(self, probabilities: Array) -> Array:
         """Return the scores whose largest decides, given a recipe's own probabilities."""
-        return normalised(self.calibration.of(probabilities) * self.factors)
+        return normalised((probabilities if self.is_own else self.calibration.of(probabilities)) * self.factors)
 
 
 def threshold_factors(threshold: float, positive: int, n_classes: int) -> Array:
@@ -60,7 +74,7 @@ def _best_threshold(metric: Metric, y: Array, probabilities: Array, weights: Arr
     rival = np.delete(probabilities, metric.positive or 0, axis=1).max(axis=1)
     values, places = np.unique(-own / (own + rival), return_inverse=True)
     real = 1.0 * (y == metric.positive)
-    if metric.floor is None:  # The curve's peak is mostly luck. What the probabilities expect smooths it.
+    if metric.floor is None and metric.is_builtin:  # The peak is mostly luck, which the expected counts smooth.
         real = (real + own) / 2
     hits, alarms = (np.r_[0, np.bincount(places, weights * part).cumsum()] for part in (real, 1 - real))
     edges = np.r_[1, -values, 0]
@@ -70,10 +84,12 @@ def _best_threshold(metric: Metric, y: Array, probabilities: Array, weights: Arr
     along = hits / max(hits[-1], 1e-12) + alarms / max(alarms[-1], 1e-12)
     points = np.unique(np.searchsorted(along, np.linspace(0, along[-1], most))) if len(along) > most else slice(None)
     confusions = np.c_[alarms[-1] - alarms, alarms, hits[-1] - hits, hits][points]
-    scores = replace(metric, positive=1).batch(np.array([0, 0, 1, 1]), np.eye(2)[[0, 1, 0, 1]], confusions)
-    scores = np.nan_to_num(scores, nan=-np.inf).round(12)
+    positive = metric.positive or 0
+    other = int(positive == 0)
+    cells = np.array([other, other, positive, positive]), np.eye(probabilities.shape[1])[[other, positive] * 2]
+    scores = np.nan_to_num(metric.batch(*cells, confusions), nan=-np.inf).round(12)
     if metric.floor is not None:
-        reached = replace(metric.floored, positive=1).batch(np.array([0, 0, 1, 1]), np.eye(2)[[0, 1, 0, 1]], confusions)
+        reached = metric.floored.batch(*cells, confusions)
         # Of the points that meet the floor and score alike, the one furthest above it is the safest.
         scores = np.where(reached >= metric.floor, scores + 1e-9 * reached, -np.inf)
     return float(np.clip(thresholds[points][scores.argmax()], 1e-12, 1 - 1e-12))

@@ -61,11 +61,16 @@ class Metric:
     def is_builtin(self) -> bool:
         return self.formula.__module__ == formulas.__name__
 
+    @property
+    def wants_likeliest(self) -> bool:
+        """Whether the label that suits it is the most probable class."""
+        return not (self.balances_classes or self.tunes_threshold or self.costs)
+
     def class_weights(self, shares: Array) -> Array:
         """Return how much a row of each class counts, in the loss and where no threshold is tuned in the decision."""
         if self.costs is not None:
             return np.array(self.costs)
-        return 1 / shares if self.balances_classes or self.tunes_threshold else np.ones(len(shares))
+        return np.ones(len(shares)) if self.wants_likeliest else 1 / shares
 
     @property
     def is_about_one_class(self) -> bool:

@@ -62,18 +62,21 @@ class ScorerFormula:
 
     def _score(self, predictions: Predictions, weights: Array) -> float:
         rows = np.flatnonzero(weights)
-        extras = {"sample_weight": weights[rows]}
-        if (weights % 1 == 0).all() and weights.sum() <= 2 * len(weights):  # Not every scorer takes weights.
-            rows, extras = rows.repeat(weights[rows].astype(np.intp)), {}
         classes = np.arange(2) if self.classes is None else self.classes
+
+        def score(rows: Array, **extras: Array) -> float:
+            replay = Replay(classes, predictions.scores[rows])
+            try:
+                return float(self.scorer(replay, None, classes[predictions.y[rows]], **extras))
+            except ValueError:  # These rows lack a class.
+                return np.nan
+
         try:
-            return float(
-                self.scorer(Replay(classes, predictions.scores[rows]), None, classes[predictions.y[rows]], **extras)
-            )
-        except ValueError:  # These rows lack a class.
-            return np.nan
+            return score(rows, sample_weight=weights[rows])
         except TypeError as error:
-            raise InputError(f"The scorer must take sample_weight, since rows differ in weight: {error}") from error
+            if (weights % 1).any():
+                raise InputError(f"The scorer must take sample_weight, since rows differ in weight: {error}") from error
+        return score(rows.repeat(weights[rows].astype(np.intp)))
 
 
 class Replay(ClassifierMixin, BaseEstimator):

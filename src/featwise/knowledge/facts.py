@@ -34,7 +34,8 @@ class Fact:
     """A recipe's cross-validated ``outcomes`` on a table, or its ``error``.
 
     The metrics are those under the common decision rule. ``blend_share`` is the recipe's share in the blend of all that
-    ran with it, where 1 is an equal one. ``folds`` holds each fold's balanced accuracy, and ``revisions`` tells whether the result still holds.
+    ran with it, where 1 is an equal one. ``folds`` holds each fold's balanced accuracy, and
+    ``revisions`` tells whether the result still holds.
     """
 
     fingerprint: str

@@ -21,15 +21,19 @@ _LOGGED = ("rows", "features", "classes", "features_per_row", "minority_share", 
 _PLAIN = ("nominal_share", "missing_share", "correlation", "non_normality", "irrelevant_share", "interaction")
 _LUCK = REACH * np.sqrt(2)
 """How far the scores of two samples of a table's size lie apart, at the intervals' level, in standard errors."""
-_FAR_BEHIND = 0.1
+_LOSS_FLOOR = 0.05
+"""Added to a log loss before its logarithm is taken, so that a nearly solved table counts for little."""
+_LEAST_SHARE = 0.1
+_FAR_BEHIND = 0.3
 """How badly a recipe loses matters little, so its lag behind the table's good recipes is cut off here."""
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """For each of ``recipes``, the expected score and seconds, and the ``merit`` by which to order them.
+    """For each of ``recipes``, the expected score and seconds, and its expected part in a blend, in ``shares``.
 
-    Each row of ``surprises`` is how the merits differed from their forecast on one stored table, whose likeness to
+    ``merit`` orders them: it is the share by which a recipe's log loss lies below that of the table's good recipes.
+    Each row of ``errors`` is how the merits differed from their forecast on one stored table, whose likeness to
     this one is in ``likeness``. ``similar`` are the nearest real tables, each with the recipe that did best on it.
     """
 
@@ -37,7 +41,8 @@ class Forecast:
     expected: list[Estimate]
     seconds: Array
     merit: Array
-    surprises: Array
+    shares: Array
+    errors: Array
     likeness: Array
     similar: list[tuple[Profiled, Recipe]]
     unfamiliar: bool
@@ -56,7 +61,8 @@ class Forecast:
             expected=[*self.expected, Estimate(float(np.mean(scores)), min(lows), max(highs))],
             seconds=np.append(self.seconds, self.seconds[kin].mean()),
             merit=np.append(self.merit, self.merit[kin].mean()),
-            surprises=np.c_[self.surprises, self.surprises[:, kin].mean(axis=1)],
+            shares=np.append(self.shares, 1.0),
+            errors=np.c_[self.errors, self.errors[:, kin].mean(axis=1)],
         )
 
 
@@ -71,7 +77,15 @@ def forecast(knowledge: Knowledge, measures: Mapping[str, float], metric: Metric
     process = _Process(tables, measures)
 
     lead = np.quantile(scores, 0.8, axis=1, keepdims=True)
-    merit, surprises = process.predict(np.maximum(scores - lead, -_FAR_BEHIND))
+    losses, shares = (
+        knowledge.outcome(name)[results.columns][tried].to_numpy() for name in ("log_loss", "blend_share")
+    )
+    merits = _completed(-np.log(losses + _LOSS_FLOOR))
+    lags = merits - np.quantile(merits, 0.8, axis=1, keepdims=True)
+    merit, merit_errors = process.predict(np.maximum(lags, -_FAR_BEHIND))
+    # Most shares are 0 and a few are large, so their square roots are the steadier to regress.
+    roots = np.sqrt(np.nan_to_num(shares, nan=1))
+    shares = np.maximum(process.predict(roots)[0] / np.maximum(roots.mean(axis=0), 1e-9), 0) * (roots**2).mean(axis=0)
     in_probes_units = metric.formula is BALANCED_ACCURACY.formula
     anchors = process.best_probes if in_probes_units else process.trend(lead[:, 0])
     predicted, errors = process.predict(scores - anchors[:-1, None])
@@ -89,9 +103,10 @@ def forecast(knowledge: Knowledge, measures: Mapping[str, float], metric: Metric
         [Estimate(*triple) for triple in triples.tolist()],
         _seconds(knowledge.outcome("seconds")[results.columns][tried].to_numpy(), recipes, tables, measures),
         merit,
-        surprises,
+        shares + _LEAST_SHARE,
+        merit_errors,
         process.likeness,
-        [(tables[i], recipes[int(scores[i].argmax())]) for i in nearest],
+        [(tables[i], recipes[int(merits[i].argmax())]) for i in nearest],
         process.unfamiliar,
         len(tables),
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any, NoReturn
 
 import numpy as np
@@ -9,14 +10,19 @@ from numpy.typing import ArrayLike
 
 from featwise.arrays import Array
 from featwise.cells.percent import usual_spans
+from featwise.cells.spelling import spell
 from featwise.errors import InputError
+from featwise.evaluation.decision import threshold_factors
 from featwise.evaluation.metrics import Scorer, get_metric
 from featwise.evaluation.task import task_for
 from featwise.operations.base import Operation, require
+from featwise.operations.scores import reweighing
 from featwise.operations.structure import Chain, TakeColumns
 from featwise.table import Schema, Table, conform
 from featwise.table.frames import like
-from featwise.table.labelled import labelled_as
+from featwise.table.labelled import labelled_as, position_among
+
+_NO_CLASSIFIER = "This model has steps but no classifier. Use transform, or make a model with advise."
 
 
 @dataclass(eq=False)
@@ -79,6 +85,24 @@ class Model:
             notations[name] = replace(schema.reading.of(name), span=schema.reading.of(name).span or span)
         return replace(self, schema=replace(schema, reading=replace(schema.reading, notations=notations)))
 
+    def with_threshold(self, threshold: float, positive: object = None) -> "Model":
+        """Return the model that predicts the positive class once its probability passes ``threshold``.
+
+        With more than two classes, that probability is taken against the best rival's. ``positive`` is a label; the
+        default is the model's own.
+        """
+        if self.classifier is None:
+            raise InputError(_NO_CLASSIFIER)
+        if isinstance(threshold, bool) or not isinstance(threshold, Real) or not 0 < threshold < 1:
+            raise InputError(f"A threshold is a probability between 0 and 1, not {threshold!r}.")
+        positive = self.about.get("positive") if positive is None else positive
+        if positive is None:
+            raise InputError("This model has no positive class. Name the class that the threshold is for (--positive).")
+        factors = threshold_factors(float(threshold), position_among(positive, self.classes), len(self.classes))
+        deciding = Chain((self.classifier, self.calibration or Chain(()), reweighing(factors)))
+        about = self.about | {"threshold": float(threshold), "positive": spell(positive)}
+        return replace(self, classifier=deciding, calibration=reweighing(1 / factors), about=about)
+
     def transform(self, X: object) -> Any:
         """Return the features that the classifier sees, in the kind of container that ``X`` is."""
         features = self._features(X)
@@ -101,14 +125,15 @@ class Model:
     def score(
         self, X: object, y: ArrayLike, sample_weight: ArrayLike | None = None, *, metric: str | Scorer | None = None
     ) -> float:
-        """Return the model's own metric, or another, on labelled rows. Higher is better, so a log loss is negative."""
+        """Return the model's own metric, or another, on labelled rows. Higher is better, so a loss is negative."""
         scores = self._scores(X)
         data = labelled_as(scores, y, self.classes, sample_weight)
         if metric is None and self.about.get("scorer"):
             raise InputError(f"The scorer {self.about['metric']} is not in the model file. Pass it as metric.")
+        cost = self.about.get("cost") if metric in (None, "balanced_accuracy", "cost") else None
         metric = metric or self.about.get("metric", "accuracy")
-        measure = get_metric(metric, data, self.about.get("positive") if isinstance(metric, str) else None)
-        if measure.needs == "probabilities" and self.calibration is not None:
+        measure = get_metric(metric, data, self.about.get("positive") if isinstance(metric, str) else None, cost=cost)
+        if measure.needs != "labels" and self.calibration is not None:
             scores = self.calibration.apply(scores)
         return measure.sign * measure(data.y, scores.dense(), data.weights)
 
@@ -144,7 +169,7 @@ class Model:
 
     def _scores(self, X: object) -> Table:
         if self.classifier is None:
-            raise InputError("This model has steps but no classifier. Use transform, or make a model with advise.")
+            raise InputError(_NO_CLASSIFIER)
         return self.classifier.apply(self._features(X))
 
     def _features(self, X: object) -> Table:

@@ -14,7 +14,7 @@ def softmax(margins: Array) -> Array:
 def normalised(scores: Array) -> Array:
     """Scale each row to sum to 1. A row of zeros becomes uniform."""
     total = scores.sum(axis=1, keepdims=True)
-    return np.asarray(np.divide(scores, total, out=np.full(scores.shape, 1 / scores.shape[1]), where=total > 0))
+    return np.asarray(np.divide(scores, total, out=np.full(scores.shape, 1 / scores.shape[1]), where=total != 0))
 
 
 class Softmax(Operation, kind="softmax"):

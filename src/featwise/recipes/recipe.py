@@ -94,22 +94,6 @@ class Recipe:
         return Recipe(self.steps[:-1]) if self.classifies else self
 
     @property
-    def members(self) -> tuple["Recipe", ...]:
-        """The recipes from whose scores this one's follow without any fit: those of a vote or a threshold."""
-        return self.steps[0].nested if len(self.steps) == 1 and self.steps[0].entry.method.combines_scores else ()
-
-    @property
-    def is_vote(self) -> bool:
-        """Whether the last step is the mean of several recipes' scores."""
-        entry = self.steps[-1].entry
-        return entry.method.combines_scores and entry.nested == "estimators"
-
-    @property
-    def core(self) -> "Recipe":
-        """The recipe without its decision threshold."""
-        return self.members[0] if self.members and not self.is_vote else self
-
-    @property
     def reduces(self) -> bool:
         """Whether it selects, extracts or builds features, beyond reading dates and text."""
         steps = [step for step in self.steps if not step.entry.method.decodes_columns]

@@ -24,7 +24,9 @@ def snippet(advice: Advice, name: str | None, reading: Options | None) -> str:
     for key in external:
         variable = "classifier" if len(external) == 1 else key.lower()
         lines += [f"# {variable} is the estimator that you gave to featwise.", f"fw.register({key!r}, {variable})"]
-    if evidence.data.groups is not None and any(entry.method.cross_validates for entry in entries.values()):
+    if evidence.data.groups is not None and any(
+        step.entry.method.cross_validates and "weights" not in step.parameters for step in evidence.recipe.all_steps()
+    ):
         lines.append("# Here the inner folds may part rows that belong together, so the choices may differ a little.")
     if evidence.thinned:
         lines.append("# The advice was fitted without the copied or made rows, which X and y still hold.")
@@ -36,7 +38,23 @@ def snippet(advice: Advice, name: str | None, reading: Options | None) -> str:
     if evidence.data.weights is not None:
         lines.remove("from sklearn.pipeline import Pipeline")
         lines[-1:] = _weighted_fit(advice, name, kinds)
-    return "\n".join(lines)
+    return "\n".join([*lines, *_decision(evidence)])
+
+
+def _decision(evidence: Evidence) -> list[str]:
+    """Spell the calibration and the decision, which come from the out-of-fold predictions and not from the recipe."""
+    rule, classifier = evidence.rule, "pipeline[-1]" if evidence.data.weights is None else "pipeline"
+    figures = {"shares": rule.calibration.shares, "shifts": rule.calibration.shifts, "factors": rule.factors}
+    arguments = [f"exponent={rule.calibration.exponent:.9g}"]
+    for name, values in figures.items():
+        spelled = textwrap.wrap(", ".join(f"{value:.9g}" for value in values), _WIDTH - 16)
+        arguments.append(f"{name}=[" + "\n        ".join(spelled) + "]")
+    comment = "# The calibration and the decision, as they were fitted out of fold."
+    return [
+        comment,
+        _call("rule = fw.DecisionRule.of", arguments + ["is_own=True"] * rule.is_own),
+        f"{classifier}.decide_by(rule)",
+    ]
 
 
 def _reading(name: str | None, reading: Options) -> list[str]:

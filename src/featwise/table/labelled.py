@@ -44,10 +44,7 @@ class Labelled:
         if label is None:
             counts = np.where(self.class_counts > 0, self.class_counts, len(self) + 1)
             return int(np.flatnonzero(counts == counts.min())[-1])
-        names = [spell(name) for name in self.classes.tolist()]
-        if spell(label) not in names:
-            raise unknown("class", label, names)
-        return names.index(spell(label))
+        return position_among(label, self.classes)
 
     def rows(self, rows: Any) -> "Labelled":
         weights, groups = (None if values is None else values[rows] for values in (self.weights, self.groups))
@@ -55,6 +52,14 @@ class Labelled:
 
     def with_table(self, table: Table) -> "Labelled":
         return replace(self, table=table)
+
+
+def position_among(label: object, classes: Array) -> int:
+    """Return where a label, or its text, stands among the classes."""
+    names = [spell(name) for name in classes.tolist()]
+    if spell(label) not in names:
+        raise unknown("class", label, names)
+    return names.index(spell(label))
 
 
 def labelled(table: Table, y: Any, weights: Any = None, groups: Any = None, *, continuous: bool = False) -> Labelled:

@@ -16,7 +16,6 @@ from featwise.methods.learn.encoded import EncodedClassifier
 from featwise.methods.score.ranker import Ranker
 from featwise.methods.training import fit_chain
 from featwise.operations.base import Operation
-from featwise.operations.scores import normalised
 from featwise.operations.structure import Chain
 from featwise.recipes.build import estimators
 from featwise.recipes.recipe import Recipe
@@ -101,15 +100,13 @@ class CrossValidator:
         prepared = self._prepared(fold, recipe.reducer)
         start = time.thread_time()
         classifier = estimators(recipe, self.seed, 1)[-1]
-        scores = classifier.learn(prepared.train).scores(prepared.test)
+        probabilities = classifier.learn(prepared.train).probabilities(prepared.test)
         seconds = prepared.seconds + time.thread_time() - start
-        if not np.isfinite(scores).all():
+        if not np.isfinite(probabilities).all():
             return Trial(error="Some of its scores are not numbers.")
         width = prepared.test.schema.width
         needed = Chain(prepared.operations).needs(self.data.table.schema, _read_by(classifier, prepared.test.schema))
-        return Trial(
-            normalised(scores / classifier.factors_), classifier.factors_, np.flatnonzero(needed), width, seconds
-        )
+        return Trial(probabilities, classifier.factors_, np.flatnonzero(needed), width, seconds)
 
     def _prepared(self, fold: int, reducer: Recipe) -> _Prepared:
         if (fold, reducer) in self._tables:

@@ -2,24 +2,29 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.errors import InputError, warn
+from featwise.evaluation.blending import blend_shares
 from featwise.evaluation.bootstrap import Bootstrap, Draws, Estimate
+from featwise.evaluation.calibration import class_shares
 from featwise.evaluation.metrics import Metric
+from featwise.evaluation.out_of_fold import OutOfFold
+from featwise.evaluation.splits import stratified_folds
 from featwise.evaluation.task import task_of
+from featwise.kernels.threads import single_threaded
 from featwise.methods.cost import Size
-from featwise.operations.base import Operation
+from featwise.operations.pooling import pooled
 from featwise.recipes.recipe import Recipe
 from featwise.recipes.sizing import cost
-from featwise.table import Schema, Table
 from featwise.trials.cluster import ClusterLost
-from featwise.trials.cross_validation import CrossValidator, Trial, adjustments_of, combined
+from featwise.trials.cross_validation import CrossValidator, Trial
 from featwise.trials.workers import Workers
 
 Progress = Callable[[str, int, int], None]
@@ -28,7 +33,10 @@ Progress = Callable[[str, int, int], None]
 _ROWS_TO_JUDGE = 150
 _CHEAP_SECONDS = 0.03
 """Dropping a candidate favours those that were lucky so far, so cheap ones always finish."""
-_SURE = 0.95
+_SURE = 1.645
+"""So many standard errors behind is clearly behind."""
+_NO_SHARE = 0.02
+_NESTED_FOLDS = 5
 
 
 @dataclass
@@ -63,6 +71,9 @@ class Race:
     ) -> None:
         self.validator, self.data, self.metric = validator, validator.data, metric
         self.task = task_of(self.data)
+        self.shares = class_shares(self.data.y, self.data.weights, self.data.n_classes)
+        self._inner: Race | None = None
+        self._pairs: list[tuple[int, int]] = []
         self.trials: dict[Recipe, list[Trial]] = {}
         self.failed: dict[Recipe, str] = {}
         self.lacking: set[str] = set()
@@ -85,8 +96,10 @@ class Race:
             raise InputError(f"Every recipe failed. {recipe} said: {error}")
 
     def leaders(self) -> list[Recipe]:
-        """Return the finishers, best first; of equals, the one entered first."""
-        return sorted(self.finishers, key=lambda recipe: -round(self.draws(recipe).merit, 9))
+        """Return the finishers by their merits, best first; of equals, the one entered first."""
+        finishers = self.finishers
+        merits = self.out_of_fold(finishers).merits() if finishers else np.empty(0)
+        return [finishers[i] for i in np.argsort(-merits, kind="stable")]
 
     def cost(self, recipe: Recipe) -> float:
         """Return the estimated seconds of one of a recipe's trials."""
@@ -112,7 +125,7 @@ class Race:
                 self.settle()
                 return
             running = [r for r in running if r not in self.failed]
-            self.dropped |= {r for r in running if r not in spared and self._is_losing(r, end)}
+            self.dropped |= self._losers([r for r in running if r not in spared], end)
             running = [r for r in running if r not in self.dropped]
             done = total - len(running) * (self.n_folds - end)
 
@@ -148,30 +161,91 @@ class Race:
             counts = sorted(len(trials) for r, trials in self.trials.items() if trials and r not in self.failed)
             self.n_folds = counts[len(counts) // 2] if counts else self.n_folds
 
-    def _is_losing(self, recipe: Recipe, n_folds: int) -> bool:
-        if n_folds == self.n_folds or self.cost(recipe) < _CHEAP_SECONDS:
-            return False
-        if len(np.unique(self.rows(n_folds))) < _ROWS_TO_JUDGE:
-            return False
+    def _losers(self, running: list[Recipe], n_folds: int) -> set[Recipe]:
+        """Return the costly recipes that are clearly behind the leader, and have no share in a blend so far."""
+        costly = [recipe for recipe in running if self.cost(recipe) >= _CHEAP_SECONDS]
+        if n_folds == self.n_folds or not costly or len(np.unique(self.rows(n_folds))) < _ROWS_TO_JUDGE:
+            return set()
         rivals = [r for r, trials in self.trials.items() if len(trials) >= n_folds and r not in self.failed]
-        leader = max((self.draws(rival, n_folds) for rival in rivals), key=lambda draws: draws.merit)
-        return bool((self.draws(recipe, n_folds).drawn < leader.drawn).mean() >= _SURE)
+        found = self.out_of_fold(rivals, n_folds)
+        with single_threaded():
+            leader = int(found.merits().argmax())
+            shares = blend_shares(found.loss, found.calibrated.margins, np.ones(len(rivals)))
+
+        def is_behind(recipe: Recipe) -> bool:
+            if self.metric.needs == "ranking":
+                gaps = self.draws(rivals[leader], n_folds).drawn - self.draws(recipe, n_folds).drawn
+                return bool(gaps.mean() > _SURE * gaps.std())
+            gaps = found.calibrated.losses[rivals.index(recipe)] - found.calibrated.losses[leader]
+            return bool(gaps.sum() > _SURE * gaps.std() * np.sqrt(len(gaps)))
+
+        return {recipe for recipe in costly if shares[rivals.index(recipe)] < _NO_SHARE and is_behind(recipe)}
+
+    def run_inner(self, stage: str, recipes: Sequence[Recipe]) -> None:
+        """Fit the recipes without each pair of folds too, for a choice that is fully nested.
+
+        The predictions for the other folds come from models that learned from a fold's rows. On a small table, a choice
+        that is made on those is therefore lucky on that fold too.
+        """
+        self._pairs = list(combinations(range(self.n_folds), 2))
+        tests = [np.concatenate([self.validator.folds[fold][1] for fold in pair]) for pair in self._pairs]
+        folds = [(np.setdiff1d(np.arange(len(self.data)), test), test) for test in tests]
+        self.validator.release()
+        validator = CrossValidator(self.data, folds, self.validator.seed)
+        self._inner = Race(validator, self.metric, self._workers, self.clock, self._progress)
+        if not self.clock.is_up():
+            self._inner.run(stage, recipes, spared=recipes)
+        validator.release()
+
+    def nested(self, recipes: Sequence[Recipe]) -> Iterator[tuple[OutOfFold, Array]]:
+        """Yield the predictions to choose on, and the positions of those that the choice is then tested on."""
+        found, rows, inner = self.out_of_fold(recipes), self.rows(), self._inner
+        if inner is None or any(len(inner.trials.get(recipe, ())) < len(self._pairs) for recipe in recipes):
+            units = rows if self.data.groups is None else self.data.groups[rows]
+            units = units if len(np.unique(units)) > 1 else np.arange(len(rows))
+            for known, part in stratified_folds(found.y, units, _NESTED_FOLDS, self.validator.seed):
+                yield found.rows(known if found.weights[known].any() else np.arange(len(rows))), part
+            return
+        paired, inner_rows = inner.out_of_fold(recipes), inner.rows()
+        pair_of = np.repeat(self._pairs, [len(test) for _, test in inner.validator.folds], axis=0)
+        for fold, (_, test) in enumerate(self.validator.folds):
+            known = (pair_of == fold).any(axis=1) & ~np.isin(inner_rows, test)
+            yield paired.rows(np.flatnonzero(known)), np.flatnonzero(np.isin(rows, test))
 
     def rows(self, n_folds: int | None = None) -> Array:
         """Return the row behind each out-of-fold prediction."""
         return np.concatenate([test for _, test in self.validator.folds[: n_folds or self.n_folds]])
 
     def trials_of(self, recipe: Recipe, n_folds: int | None = None) -> list[Trial]:
-        """Return the trials of a recipe that ran, or of a vote or threshold of such."""
-        if recipe not in self.trials and recipe.members:
-            folds = zip(*(self.trials_of(member, n_folds) for member in recipe.members), strict=True)
-            adjustments = adjustments_of(recipe, self.data)
-            return [combined(trials, adjustments) for trials in folds]
         return self.trials[recipe][: n_folds or self.n_folds]
 
-    def scores(self, recipe: Recipe, n_folds: int | None = None) -> Array:
-        """Return a recipe's out-of-fold class scores."""
-        return np.vstack([trial.scores for trial in self.trials_of(recipe, n_folds)])
+    def n_columns(self, recipe: Recipe, n_folds: int | None = None) -> float:
+        """Return how many input columns a recipe needed, on average over the folds."""
+        return float(np.mean([len(trial.columns) for trial in self.trials_of(recipe, n_folds)]))
+
+    def add_blend(self, blend: Recipe, members: Sequence[Recipe], weights: Sequence[float]) -> None:
+        """Enter a blend of finishers, whose trials follow from theirs without a fit."""
+        self.trials[blend] = []
+        for trials in zip(*map(self.trials_of, members), strict=True):
+            probabilities = pooled([trial.probabilities for trial in trials], np.array(weights), self.shares)
+            columns = np.unique(np.concatenate([trial.columns for trial in trials]))
+            self.trials[blend].append(Trial(probabilities, np.ones(len(self.shares)), columns))
+
+    def out_of_fold(self, recipes: Sequence[Recipe], n_folds: int | None = None) -> OutOfFold:
+        """Return the recipes' probabilities for the tested rows."""
+        rows, trials = self.rows(n_folds), [self.trials_of(recipe, n_folds) for recipe in recipes]
+        weights = np.ones(len(rows)) if self.data.weights is None else self.data.weights[rows]
+        probabilities = [np.vstack([trial.probabilities for trial in own]) for own in trials]
+        deciding = [i for i, recipe in enumerate(recipes) if self._decides(recipe)]
+        own_factors = {i: np.mean([trial.factors for trial in trials[i]], axis=0) for i in deciding}
+        return OutOfFold(self.metric, self.data.y[rows], weights, self.shares, probabilities, own_factors)
+
+    def _decides(self, recipe: Recipe) -> bool:
+        """Tell whether a recipe states a decision of its own, other than the one that the metric would fit."""
+        last = recipe.steps[-1]
+        return last.entry.method.sets_threshold or (
+            last.parameters.get("balanced") is False and not self.metric.wants_likeliest
+        )
 
     def bootstrap(self, n_folds: int | None = None) -> Bootstrap:
         n_folds = n_folds or self.n_folds
@@ -180,34 +254,12 @@ class Race:
         return self._bootstraps[n_folds]
 
     def draws(self, recipe: Recipe, n_folds: int | None = None) -> Draws:
+        """Score a recipe under the decision rule that is fitted to its predictions."""
         key = recipe, n_folds or self.n_folds
         if key not in self._draws:
-            self._draws[key] = self.bootstrap(key[1]).draws(self.judged(*key))
+            self._draws[key] = self.bootstrap(key[1]).draws(self.out_of_fold([recipe], key[1]).judged())
         return self._draws[key]
 
     def estimate(self, recipe: Recipe, n_folds: int | None = None) -> Estimate:
         """Return a recipe's cross-validated score, which is too good if it was picked for being high."""
-        return self.bootstrap(n_folds).estimate(self.draws(recipe, n_folds).left_out)
-
-    def left_out_scores(self, recipes: Sequence[Recipe], picks: Array) -> Array:
-        """Score the recipe that each draw picked on the rows that it left out. Their mean is the corrected score."""
-        return np.array([self.draws(recipes[pick]).left_out[draw] for draw, pick in enumerate(picks)])
-
-    def calibration(self, recipe: Recipe) -> Operation:
-        """Return what turns a recipe's scores into probabilities, learned from its out-of-fold scores."""
-        bootstrap = self.bootstrap()
-        return self.task.calibration(bootstrap.y, self.scores(recipe), bootstrap.weights)
-
-    def judged(self, recipe: Recipe, n_folds: int | None = None) -> Array:
-        """Return the scores that the metric sees. For probabilities, each half of the rows calibrates the other."""
-        scores = self.scores(recipe, n_folds)
-        if self.metric.needs != "probabilities":
-            return scores
-        bootstrap, rows = self.bootstrap(n_folds), self.rows(n_folds)
-        units = rows if self.data.groups is None else self.data.groups[rows]
-        half = np.random.default_rng(0).permutation(units.max() + 1)[units] % 2 == 0
-        result = scores.copy()
-        for part in (half, ~half) if 0 < half.sum() < len(half) else ():
-            calibrate = self.task.calibration(bootstrap.y[~part], scores[~part], bootstrap.weights[~part])
-            result[part] = calibrate.compute(Table(scores[part], Schema(scores.shape[1])))
-        return result
+        return self.bootstrap(n_folds).estimate(self.draws(recipe, n_folds).scores)

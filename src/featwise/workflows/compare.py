@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 from featwise.advisor.outcome import candidate
 from featwise.advisor.problem import Problem, TrainingSet, make_problem
 from featwise.advisor.results import AlternativeScore, Candidate, Data, Interval
+from featwise.advisor.selection import best_by, choose
 from featwise.advisor.settings import Settings
 from featwise.errors import InputError, listed, unknown
+from featwise.evaluation.out_of_fold import OutOfFold
 from featwise.recipes.recipe import Recipe, parse_classifying
 from featwise.screening import Decision
 from featwise.table import as_table
@@ -91,7 +93,10 @@ def compare_recipes(recipes: Sequence[Recipe], settings: Settings, given: Traini
             with suppress(InputError):  # The recipes may name a column that this form of the table lacks.
                 best = _winner(_race(recipes, other, stage, settings, workers))
                 alternatives[name] = AlternativeScore(columns, best.recipe, best.score, best.interval)
-    leaders, screening = race.leaders(), problem.screening
+    leaders, screening = (
+        sorted(race.finishers, key=lambda recipe: -round(race.draws(recipe).merit, 9)),
+        problem.screening,
+    )
     candidates: list[Candidate] = [_compared(race, recipe, leaders[0]) for recipe in leaders]
     candidates += [candidate(race, recipe, "given") for recipe in race.failed]
     warnings = list(screening.warnings)
@@ -103,7 +108,7 @@ def compare_recipes(recipes: Sequence[Recipe], settings: Settings, given: Traini
 
 
 def _race(recipes: Sequence[Recipe], problem: Problem, stage: str, settings: Settings, workers: Workers) -> Race:
-    sample, folds = problem.splitting.sample(problem.data, len(problem.data))
+    sample, folds = replace(problem.splitting, repeats=True).sample(problem.data, len(problem.data))
     validator = CrossValidator(sample, folds, problem.splitting.seed)
     race = Race(validator, problem.requirements.metric, workers, progress=settings.progress)
     race.run(stage, recipes, spared=recipes)
@@ -112,10 +117,8 @@ def _race(recipes: Sequence[Recipe], problem: Problem, stage: str, settings: Set
 
 
 def _winner(race: Race) -> Winner:
-    leaders = race.leaders()
-    picks = np.argmax([race.draws(recipe).drawn for recipe in leaders], axis=0)
-    corrected = race.bootstrap().estimate(race.left_out_scores(leaders, picks))
-    return Winner(str(leaders[0]), corrected.score, corrected.interval)
+    choice = choose(race, race.finishers, best_by(OutOfFold.scores))
+    return Winner(str(choice.members[0]), choice.estimate.score, choice.estimate.interval)
 
 
 def _compared(race: Race, recipe: Recipe, leader: Recipe) -> Compared:

@@ -8,10 +8,11 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from featwise.arrays import Array
+from featwise.evaluation.decision import DecisionRule
 from featwise.evaluation.task import task_for
 from featwise.methods.base import TableEstimator, estimator
 from featwise.operations.base import Operation
-from featwise.operations.scores import reweighing
+from featwise.operations.scores import normalised, reweighing
 from featwise.operations.structure import Chain
 from featwise.table import Labelled, Schema, Table
 
@@ -43,12 +44,20 @@ class Classifier(ClassifierMixin, TableEstimator):
         self.classes_ = data.classes
         self.factors_: Array = np.ones(data.n_classes)
         super().learn(data)
-        return self.deciding(Chain(()), self.factors_)
-
-    def deciding(self, adjustment: Operation, factors: Array) -> Self:
-        """Let ``adjustment`` turn the scores into those that decide, which are the probabilities times ``factors``."""
-        self.adjustment_, self.calibration_ = adjustment, reweighing(1 / factors)
+        self.adjustment_: Operation = Chain(())
+        self.calibration_: Operation = reweighing(1 / self.factors_)
         return self
+
+    def decide_by(self, rule: DecisionRule) -> Self:
+        """Calibrate the probabilities, and set the labels, by a rule that was fitted out of fold."""
+        calibrated = reweighing(1 / self.factors_), rule.calibration
+        self.adjustment_ = Chain(() if rule.is_own else (*calibrated, reweighing(rule.factors)))
+        self.calibration_ = Chain(calibrated) if rule.is_own else reweighing(1 / rule.factors)
+        return self
+
+    def probabilities(self, table: Table) -> Array:
+        """Return the learner's own estimate of each class's probability, at the classes' real shares."""
+        return normalised(self.scores(table) / self.factors_)
 
     def scores(self, table: Table) -> Array:
         """Return a column per class, even one that had no rows. Each row sums to 1, and its largest entry decides.

@@ -81,6 +81,14 @@ ENTRIES = [
         revision=3,
     ),
     Entry(
+        "blend",
+        "learn.blend:Blend",
+        "classify",
+        "Weighted geometric mean of several recipes' probabilities",
+        nested="estimators",
+        default_nested=("logistic", "knn"),
+    ),
+    Entry(
         "vote",
         "learn.combine:Vote",
         "classify",

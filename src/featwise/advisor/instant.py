@@ -10,9 +10,8 @@ from featwise.advisor.prior import Prior
 from featwise.advisor.problem import Problem
 from featwise.advisor.results import Candidate
 from featwise.advisor.selection import blending, choose
-from featwise.advisor.shortlist import promising
+from featwise.advisor.shortlist import by_promise
 from featwise.errors import InputError
-from featwise.evaluation.blending import MOST_MEMBERS
 from featwise.evaluation.bootstrap import Estimate
 from featwise.evaluation.metrics import METRICS
 from featwise.recipes.recipe import Recipe
@@ -24,7 +23,8 @@ _CALIBRATION_ROWS = 3000
 _SHOWN_PREDICTIONS = 12
 _CLOSE = 0.03
 """Recipes whose predicted log losses differ by this share count as equally good."""
-_BLEND_SECONDS = 0.5
+_MOST_CANDIDATES = 8
+_BLEND_SECONDS = 0.35
 """What one fit of all the members may cost by estimate, on the calibration rows."""
 
 
@@ -66,9 +66,9 @@ def members(problem: Problem, prior: Prior) -> list[int]:
         return order[:1]
     adapter = RecipeAdapter(problem.requirements, problem.data, min(len(problem.data), _CALIBRATION_ROWS))
     chosen, spent = order[:1], adapter.cost(adapter(prior.forecast.recipes[order[0]]))
-    for pick in promising(prior, adapter, order[1:], chosen):
+    for pick in by_promise(prior, adapter, order[1:]):
         cost = adapter.cost(adapter(prior.forecast.recipes[pick]))
-        if len(chosen) < MOST_MEMBERS and spent + cost <= _BLEND_SECONDS:
+        if len(chosen) < _MOST_CANDIDATES and spent + cost <= _BLEND_SECONDS:
             chosen.append(pick)
             spent += cost
     return chosen

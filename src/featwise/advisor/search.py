@@ -24,7 +24,7 @@ FIRST_ROWS = 4000
 _GROWTH = 4
 _ENOUGH_ROWS = 250_000
 """More rows than this would hardly narrow the interval."""
-_SECONDS = 9.0
+_SECONDS = 7.0
 """Estimated seconds of trials, on one thread, for a table of up to ``_USUAL_CELLS``. Larger ones get more."""
 _USUAL_CELLS = 100_000
 _MOST_SECONDS = 40.0

@@ -1,6 +1,6 @@
-"""From facts and rules to a short, diverse list of recipes."""
+"""From facts and rules to a short list of recipes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,35 +8,21 @@ from featwise.advisor.adapter import RecipeAdapter
 from featwise.advisor.prior import Prior
 from featwise.recipes.recipe import Recipe
 
-_MOST = 22
+_MOST = 24
 _FIXED_COST = 0.08
 """Even a free candidate has a price, in seconds: it is one more chance to pick a lucky one."""
-_NEAR = 0.05
-"""A recipe whose log loss is within this share of the best still helps a blend."""
+_WORTH_OF_MERIT = 4
 _REDUCERS = ("none", "anova(k=20)", "mrmr(k=10)", "relieff(k=10)", "cfs", "pca", "par", "npar", "rfm")
 _RARE_SHARE = 0.1
 _FUSION = "fusion > tree(leaf=5)"
 _TEXT_RECIPES = ("text(chi2(k=1000)) > logistic", "text(lsi(k=200)) > svm")
 
 
-def promising(prior: Prior, adapter: RecipeAdapter, options: Sequence[int], taken: list[int]) -> Iterator[int]:
-    """Yield the forecast's recipes at ``options`` in the order of what each may add to those ``taken``, for its cost.
-
-    The caller appends to ``taken`` the ones that it accepts. Each stored table's forecast errors, added to this
-    table's forecast, make one possible outcome. A recipe gains where it beats all that are taken in such an outcome, so
-    one that merely resembles an earlier pick is passed over.
-    """
-    forecast = prior.forecast
-    outcomes = prior.merit + forecast.errors
-    left = np.array(options, np.intp)
-    prices = np.array([_FIXED_COST + adapter.cost(adapter(forecast.recipes[i])) for i in options])
-    worth = prior.shares[left] / np.sqrt(prices)
-    while len(left):
-        best = outcomes[:, taken].max(axis=1) if taken else outcomes.min(axis=1)
-        gains = forecast.likeness @ np.maximum(outcomes[:, left] - best[:, None] + _NEAR, 0)
-        pick = int((gains * worth).argmax())
-        yield int(left[pick])
-        left, worth = np.delete(left, pick), np.delete(worth, pick)
+def by_promise(prior: Prior, adapter: RecipeAdapter, options: Sequence[int]) -> list[int]:
+    """Order the forecast's recipes at ``options`` by their expected share in a blend and their merit, for their cost."""
+    prices = np.array([_FIXED_COST + adapter.cost(adapter(prior.forecast.recipes[i])) for i in options])
+    worth = (prior.shares * np.exp(_WORTH_OF_MERIT * prior.merit))[list(options)] / np.sqrt(prices)
+    return [options[i] for i in np.argsort(-worth, kind="stable")]
 
 
 def shortlist(prior: Prior, adapter: RecipeAdapter, seconds: float) -> dict[Recipe, str]:
@@ -76,10 +62,8 @@ def shortlist(prior: Prior, adapter: RecipeAdapter, seconds: float) -> dict[Reci
         Recipe.parse, _TEXT_RECIPES if adapter.data.table.schema.text and not requirements.max_features else ()
     ):
         add(recipe if requirements.allows(recipe) else recipe.reducer + plain[0], "free text", always=True)
-    taken = [i for i in usable if adapter(forecast.recipes[i]) in chosen]
-    for pick in promising(prior, adapter, usable, taken):
-        if add(forecast.recipes[pick], "past experiments"):
-            taken.append(pick)
+    for i in by_promise(prior, adapter, usable):
+        add(forecast.recipes[i], "past experiments")
     counts = adapter.data.class_counts
     if (
         len(counts) == 2

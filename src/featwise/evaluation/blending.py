@@ -51,7 +51,7 @@ def fit_blend(loss: LogLoss, calibrated: Calibrated, expected: Array) -> tuple[A
     """Return the positions of a blend's members, the heaviest first, and their weights, which add up to 1.
 
     The lightest candidates are dropped, a quarter at a time, until few are left and each of them counts. If the best
-    candidate does as well alone, it is the only member.
+    candidate gets every row right, it is the only member.
     """
     members = np.arange(len(expected))
     shares = blend_shares(loss, calibrated.margins, expected)
@@ -60,11 +60,10 @@ def fit_blend(loss: LogLoss, calibrated: Calibrated, expected: Array) -> tuple[A
         kept = np.sort(np.argsort(-shares.round(6), kind="stable")[:count])
         members, start = members[kept], shares[kept] * shares.sum() / max(shares[kept].sum(), 1e-9)
         shares = blend_shares(loss, calibrated.margins[members], expected[members], start)
-    alone = calibrated.losses.sum(axis=1).round(4)
-    together = loss.by_row(np.tensordot(shares.astype(np.float32), calibrated.margins[members], 1)).sum()
     weights = shares * calibrated.exponents[members]
-    if alone.min() <= together or not weights.any():
-        return alone.argmin(keepdims=True), np.ones(1)
+    best = calibrated.losses.sum(axis=1).round(4).argmin(keepdims=True)
+    if not weights.any() or ((calibrated.margins[best[0]] + loss.offsets).argmax(axis=0) == loss.y).all():
+        return best, np.ones(1)
     weights = (weights / weights.sum()).round(2)
     order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
     weights[order[0]] = (weights[order[0]] + 1 - weights.sum()).round(2)

@@ -30,6 +30,7 @@ class LogLoss:
     ``offsets`` are the logarithms of the classes' shares under those weights.
     """
 
+    y: Array
     shares: Array
     weights: Array
     targets: Array
@@ -43,7 +44,7 @@ class LogLoss:
         # One imagined row of unknown class keeps perfect predictions from becoming certainties.
         doubt = 1 / (len(y) + 1)
         targets = (1 - doubt) * (y == np.arange(len(shares))[:, None]) + doubt * weighted
-        return cls(shares, *(part.astype(np.float32) for part in (weights, targets, np.log(weighted))))
+        return cls(y, shares, *(part.astype(np.float32) for part in (weights, targets, np.log(weighted))))
 
     def lifts(self, probabilities: list[Array]) -> Array:
         """Return the candidates' logarithmic lifts, given each one's probabilities as rows × classes."""

@@ -33,8 +33,7 @@ class Forecast:
     """For each of ``recipes``, the expected score and seconds, and its expected part in a blend, in ``shares``.
 
     ``merit`` orders them: it is the share by which a recipe's log loss lies below that of the table's good recipes.
-    Each row of ``errors`` is how the merits differed from their forecast on one stored table, whose likeness to
-    this one is in ``likeness``. ``similar`` are the nearest real tables, each with the recipe that did best on it.
+    ``similar`` are the nearest real tables, each with the recipe that did best on it.
     """
 
     recipes: list[Recipe]
@@ -42,8 +41,6 @@ class Forecast:
     seconds: Array
     merit: Array
     shares: Array
-    errors: Array
-    likeness: Array
     similar: list[tuple[Profiled, Recipe]]
     unfamiliar: bool
     n_tables: int
@@ -62,7 +59,6 @@ class Forecast:
             seconds=np.append(self.seconds, self.seconds[kin].mean()),
             merit=np.append(self.merit, self.merit[kin].mean()),
             shares=np.append(self.shares, 1.0),
-            errors=np.c_[self.errors, self.errors[:, kin].mean(axis=1)],
         )
 
 
@@ -82,13 +78,13 @@ def forecast(knowledge: Knowledge, measures: Mapping[str, float], metric: Metric
     )
     merits = _completed(-np.log(losses + _LOSS_FLOOR))
     lags = merits - np.quantile(merits, 0.8, axis=1, keepdims=True)
-    merit, merit_errors = process.predict(np.maximum(lags, -_FAR_BEHIND))
+    merit = process.predict(np.maximum(lags, -_FAR_BEHIND))
     # Most shares are 0 and a few are large, so their square roots are the steadier to regress.
     roots = np.sqrt(np.nan_to_num(shares, nan=1))
-    shares = np.maximum(process.predict(roots)[0] / np.maximum(roots.mean(axis=0), 1e-9), 0) * (roots**2).mean(axis=0)
+    shares = np.maximum(process.predict(roots) / np.maximum(roots.mean(axis=0), 1e-9), 0) * (roots**2).mean(axis=0)
     in_probes_units = metric.formula is BALANCED_ACCURACY.formula
     anchors = process.best_probes if in_probes_units else process.trend(lead[:, 0])
-    predicted, errors = process.predict(scores - anchors[:-1, None])
+    predicted, errors = process.predict(scores - anchors[:-1, None]), process.errors(scores - anchors[:-1, None])
     predicted = sign * (predicted + anchors[-1])
     # Errors shrink with more rows and towards a perfect score, so they are pooled in those units.
     real = np.array([not table.synthetic for table in tables])
@@ -104,8 +100,6 @@ def forecast(knowledge: Knowledge, measures: Mapping[str, float], metric: Metric
         _seconds(knowledge.outcome("seconds")[results.columns][tried].to_numpy(), recipes, tables, measures),
         merit,
         shares + _LEAST_SHARE,
-        merit_errors,
-        process.likeness,
         [(tables[i], recipes[int(merits[i].argmax())]) for i in nearest],
         process.unfamiliar,
         len(tables),
@@ -139,22 +133,24 @@ class _Process:
         self._across = covariance[-1, :-1]
         self._inverse = np.linalg.inv(covariance[:-1, :-1] + np.diag(0.3 + 30 / rows[:-1]))
         self._families = pd.factorize(np.array([table.family for table in tables]))[0]
-        likeness = np.exp(-(self.distances[-1, :-1] ** 2)) * np.where(real[:-1], 1, 0.3)
-        self.likeness = likeness / likeness.sum()
 
     def trend(self, levels: Array) -> Array:
         """Return each table's level of another outcome, by least squares on its best probe and its classes."""
         return np.asarray(self._terms @ np.linalg.lstsq(self._terms[:-1], levels)[0])
 
-    def predict(self, targets: Array) -> tuple[Array, Array]:
-        """Return the new table's targets, and each stored table's error when its whole family is left out."""
+    def predict(self, targets: Array) -> Array:
+        """Return the new table's targets."""
         mean = targets.mean(axis=0)
-        weights = self._inverse @ (targets - mean)
+        return np.asarray(mean + self._across @ self._inverse @ (targets - mean))
+
+    def errors(self, targets: Array) -> Array:
+        """Return each stored table's error when its whole family is left out."""
+        weights = self._inverse @ (targets - targets.mean(axis=0))
         errors = weights / np.diag(self._inverse)[:, None]
         for family in np.flatnonzero(np.bincount(self._families) > 1):
             rows = np.flatnonzero(self._families == family)
             errors[rows] = np.linalg.solve(self._inverse[np.ix_(rows, rows)], weights[rows])
-        return mean + self._across @ weights, errors
+        return np.asarray(errors)
 
 
 def _completed(scores: Array) -> Array:

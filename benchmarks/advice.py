@@ -1,6 +1,6 @@
 """The quality and cost of advice, each table's family kept out of the knowledge, on one thread.
 
-    python benchmarks/advice.py default      # or simple, knn, small, instant, instant-knn, whole, shuffled, coverage, noise
+    python benchmarks/advice.py default  # or simple, knn, small, instant, instant-knn, whole, shuffled, coverage, noise
     python benchmarks/advice.py default --beside RELEASE/src
 
 With --beside, that version of featwise runs on the other core at the same time. Results are appended to

@@ -19,7 +19,7 @@ _TEXT_RECIPES = ("text(chi2(k=1000)) > logistic", "text(lsi(k=200)) > svm")
 
 
 def by_promise(prior: Prior, adapter: RecipeAdapter, options: Sequence[int]) -> list[int]:
-    """Order the forecast's recipes at ``options`` by their expected share in a blend and their merit, for their cost."""
+    """Order the forecast's recipes at ``options`` by their expected share in a blend and merit, for their cost."""
     prices = np.array([_FIXED_COST + adapter.cost(adapter(prior.forecast.recipes[i])) for i in options])
     worth = (prior.shares * np.exp(_WORTH_OF_MERIT * prior.merit))[list(options)] / np.sqrt(prices)
     return [options[i] for i in np.argsort(-worth, kind="stable")]

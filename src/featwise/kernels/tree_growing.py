@@ -145,6 +145,7 @@ def _grow(
     """
     state, order = draws
     split_columns, gains, parents = np.empty(len(rows), np.intp), np.empty(len(rows)), np.empty(len(rows), np.intp)
+    constants = np.empty(len(rows), np.intp)
     totals, left = np.empty(n_classes, weights.dtype), np.empty(n_classes, weights.dtype)
     tolerance = 0.0 if chains is None else 1e-12
     min_leaf = 1 if store is None else store.min_leaf
@@ -163,7 +164,8 @@ def _grow(
             mixed |= y[row] != y[own[0]]
         best, column, cut, tried = -1.0, -1, 0.0, 0
         splits = mixed and depth < max_depth and len(own) >= 2 * min_leaf
-        for place in range(len(order) if splits else 0):
+        n_constant = 0 if parent < 0 else constants[parent]
+        for place in range(n_constant, len(order) if splits else 0):
             if chains is None or tries < len(order):
                 other = place + _draw(state, len(order) - place)
                 order[place], order[other] = order[other], order[place]
@@ -177,6 +179,10 @@ def _grow(
                     gain = _purity(columns[order[place]], at, own, y, totals, left)
             if gain > best + tolerance * abs(best):
                 best, column, cut = gain, order[place], at
+            if store is not None and (np.isnan(at) if chains is None else gain < 0):
+                # It cannot split any node below either, so it moves to the front, which those pass over.
+                order[place], order[n_constant] = order[n_constant], order[place]
+                n_constant += 1
             tried += gain >= 0
             if tried == tries:
                 break
@@ -204,6 +210,7 @@ def _grow(
                 store.nodes[count, 0], store.nodes[count, 3] = column, missing_left
                 store.thresholds[count] = cut if chains is None else between
             split_columns[count], gains[count], parents[count] = column, best, parent
+            constants[count] = n_constant
             if depth + 1 < max_depth or store is not None:
                 top = _push(pending, top, (start, middle, new_start, new_middle, depth + 1, count))
                 top = _push(pending, top, (middle, stop, new_middle, new_stop, depth + 1, count))

@@ -16,12 +16,16 @@ from featwise.table import Labelled
 
 @dataclass(frozen=True)
 class Size:
-    """A table's size. ``columns`` counts a category's indicators; ``filled`` is a sparse row's mean number of cells."""
+    """A table's size. ``columns`` counts a category's indicators; ``filled`` is a sparse row's mean number of cells.
+
+    ``zeros`` is about the share of a dense table's cells that are 0.
+    """
 
     rows: float
     columns: float
     classes: float = 2
     filled: float | None = None
+    zeros: float = 0
 
     @classmethod
     def of(cls, data: Labelled) -> Self:
@@ -29,7 +33,10 @@ class Size:
         if table.is_sparse:
             return cls(len(data), table.schema.width, data.n_classes, table.values.nnz / max(1, len(data)))
         indicators = int((table.schema.levels - 2).clip(0, 100).sum())
-        return cls(len(data), table.schema.width + indicators, data.n_classes)
+        sample = table.values[:: 1 + len(data) // 16]
+        return cls(
+            len(data), table.schema.width + indicators, data.n_classes, zeros=(sample == 0).sum() / (sample.size or 1)
+        )
 
     @property
     def width(self) -> float:
@@ -46,12 +53,14 @@ class Size:
         return 5e-4 + 5e-6 * self.width + 3e-9 * self.cells * log2(self.rows + 1)
 
     def depth(self, max_depth: int | None) -> float:
-        """Return about how deep a tree grows."""
-        return min(max_depth or inf, log2(self.rows + 1))
+        """Return about how deep a tree grows. A column of mostly zeros sets few rows apart, so a split tells little."""
+        most = min(max(self.zeros, 0.5), 0.995)
+        bits = -most * log2(most) - (1 - most) * log2(1 - most)
+        return min(max_depth or inf, log2(self.rows + 1) / bits)
 
     def extracted(self, n_components: int | None) -> Self:
         """Return the size of what an extractor makes."""
-        return replace(self, columns=min(self.width, n_components or self.rows), filled=None)
+        return replace(self, columns=min(self.width, n_components or self.rows), filled=None, zeros=0)
 
     def seen_by(self, model: BaseEstimator) -> Self:
         """Return the size on which a method works, which for many means every cell of a sparse table."""

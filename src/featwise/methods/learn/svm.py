@@ -40,7 +40,12 @@ class SVM(DistanceClassifier):
 
     def cost(self, size: Size) -> float:
         per_column = 4e-11 if size.rows <= _STORED_KERNEL_ROWS else 5e-10
-        return 3e-3 + 2e-8 * size.cells + min(size.rows, MAX_ROWS) ** 2 * (2e-8 + per_column * size.width)
+        return (
+            3e-3
+            + 2e-5 * size.classes**2
+            + 2e-8 * size.cells
+            + min(size.rows, MAX_ROWS) ** 2 * (2e-8 + per_column * size.width)
+        )
 
     def _fit_numbers(self, matrix: Matrix, y: Array, weights: Array) -> None:
         check_number("C", self.C, 1e-12)

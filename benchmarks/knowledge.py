@@ -1,98 +1,113 @@
-"""What each part of the knowledge adds to instant advice, and which published findings hold on the corpus.
+"""What each part of the knowledge adds to the choice of a recipe, and which rules hold on the real tables.
 
     python benchmarks/knowledge.py
 
-Each table's family is kept out of the facts, the rules' records and the portfolio's order.
+It reads the shipped facts and fits nothing. Each table's family is kept out of the facts, the rules and the fixed list.
 """
 
-import warnings
 from dataclasses import replace
 
-import corpus
+import numpy as np
 import pandas as pd
-from advice import mean
-from scipy.stats import spearmanr
-from sklearn.metrics import balanced_accuracy_score
 from threadpoolctl import threadpool_limits
 
-import featwise as fw
-from featwise.advisor.adapter import RecipeAdapter
-from featwise.advisor.instant import recommended
-from featwise.advisor.problem import make_problem
-from featwise.advisor.shortlist import Prior
+from featwise.advisor.prior import Prior
 from featwise.knowledge.base import shipped
 from featwise.knowledge.forecast import forecast
 from featwise.knowledge.induce import induce
-from featwise.measures.profile import measure
-from featwise.methods.training import train
-from featwise.table import as_table
+from featwise.knowledge.rule import INDUCED, Rule
+from featwise.knowledge.validate import FoldScores, validate
+
+FLOOR = 0.05
+STRENGTHS = (0.005, 0.01, 0.02, 0.05, 0.1)
+KNOWLEDGE = shipped()
+REAL = [table for table in KNOWLEDGE.tables if not table.synthetic]
+KEYS = [table.fingerprint for table in REAL]
+LOSSES = np.log(KNOWLEDGE.outcome("log_loss").loc[KEYS] + FLOOR)
+SCORES = KNOWLEDGE.outcome("balanced_accuracy").loc[KEYS]
 
 
-def real_scores(knowledge):
-    """Return the lab's balanced accuracies and the profiles of the real tables."""
-    real = [table for table in knowledge.tables if not table.synthetic]
-    scores = knowledge.outcome("balanced_accuracy").loc[[table.fingerprint for table in real]]
-    return scores, pd.DataFrame([table.measures for table in real], scores.index)
+def mean(values):
+    return f"{values.mean():+.4f} ± {values.sem():.4f}"
 
 
-def ablate(name):
-    X, y, X_test, y_test = corpus.split(name)
-    knowledge, table = shipped().without({corpus.index().family[name]}), as_table(X)
-    problem = make_problem(fw.Advisor(), table, y)
-    measures = measure(problem.data, 0).measures
-    whole = Prior.of(forecast(knowledge, measures), knowledge.rules, measures)
-    usual = real_scores(knowledge)[0].mean()[list(map(str, whole.facts.recipes))].to_numpy()
-    # Shipped rules have no say by default. Here they get one, at a tenth of the strength of a user's rule.
-    rules = [replace(rule, provenance="user", weight=rule.weight / 10) for rule in whole.rules]
-    parts = {
-        "A fixed portfolio": Prior(replace(whole.facts, merit=usual), []),
-        "Rules alone": Prior(replace(whole.facts, merit=usual * 1e-6), rules),  # The order breaks ties.
-        "Facts alone": Prior(whole.facts, []),
-        "All together": Prior(whole.facts, rules),
+def merits(table):
+    """Return the recipes, and their merits on a table by each part of the knowledge."""
+    knowledge = KNOWLEDGE.without({table.family})
+    prior = Prior.of(forecast(knowledge, table.measures), knowledge.rules, table.measures)
+    recipes = prior.forecast.recipes
+    others = [other.fingerprint for other in REAL if other.family != table.family]
+    usual = -LOSSES.loc[others, list(map(str, recipes))].mean().to_numpy()
+    votes = np.array([sum(rule.vote(recipe) for rule in prior.steering) for recipe in recipes])
+    return recipes, {
+        "A fixed list": usual,
+        "Rules alone": votes + 1e-6 * usual,
+        "Facts alone": prior.forecast.merit,
+        "Facts with verified rules": prior.merit,
+        **{f"Facts with rules at {points}": prior.forecast.merit + points * votes for points in STRENGTHS},
     }
-    result, scores = {}, {}
-    for kind, classifier in (("any", None), ("knn", fw.Recipe.parse("knn").steps[0])):
-        posed = replace(problem, requirements=replace(problem.requirements, classifier=classifier))
-        for part, prior in parts.items():
-            recipe = RecipeAdapter(posed.requirements, posed.data, len(X))(
-                prior.forecast.recipes[recommended(posed, prior)[0]]
-            )
-            if recipe not in scores:
-                scores[recipe] = balanced_accuracy_score(y_test, train(fw.build(recipe), posed.data).predict(X_test))
-            result[f"{part}:{kind}"] = scores[recipe]
-    return result
 
 
 def ablation():
-    found = corpus.resumed(corpus.RESULTS / "ablation.jsonl", corpus.names(), ablate)
-    print("| Knowledge | Any classifier | Against all together | kNN | Against all together |\n|---|---|---|---|---|")
-    for part in dict.fromkeys(column.split(":")[0] for column in found):
-        pairs = [(found[f"{part}:{kind}"], found[f"All together:{kind}"]) for kind in ("any", "knn")]
-        print(f"| {part} | " + " | ".join(f"{own.mean():.4f} | {mean(own - whole)}" for own, whole in pairs) + " |")
+    found = [merits(table) for table in REAL]
+    for classifier in (None, "knn"):
+        losses, scores = {}, {}
+        for part in found[0][1]:
+            tops = []
+            for recipes, parts in found:
+                allowed = [classifier in (None, recipe.steps[-1].key) for recipe in recipes]
+                tops.append(str(recipes[np.where(allowed, parts[part], -np.inf).argmax()]))
+            losses[part], scores[part] = (
+                pd.Series([outcome.at[cell] for cell in zip(KEYS, tops, strict=True)]) for outcome in (LOSSES, SCORES)
+            )
+        print(f"\n{classifier or 'Any classifier'}")
+        print("| Knowledge | Log loss ratio | Balanced accuracy | Over the list | Log ratio to facts | Over facts |")
+        for part in losses:
+            logs = losses[part] - losses["A fixed list"]
+            ratio = np.exp(logs.mean())
+            cells = [part, f"{ratio:.3f} ± {ratio * logs.sem():.3f}", f"{scores[part].mean():.4f}"]
+            cells += [mean(scores[part] - scores["A fixed list"])]
+            cells += [mean(outcome[part] - outcome["Facts alone"]) for outcome in (losses, scores)]
+            print(f"| {' | '.join(cells)} |")
 
 
 def findings():
-    scores, profiles = real_scores(shipped())
-    for rule in shipped().rules:
-        print(f"{rule.id}: {rule.status}, held on {len(rule.won)}, failed on {len(rule.lost)}")
-    print({recipe: mean(scores[recipe]) for recipe in ("knn", "pca > knn", "par > knn", "npar > knn")})
+    for rule in KNOWLEDGE.rules:
+        print(f"{rule.id} ({rule.provenance}): {rule.status}, {len(rule.won)} to {len(rule.lost)}. {rule.statement}")
+    recipes = ["knn", "pca > knn", "par > knn", "npar > knn", "rfm > knn"]
+    print(f"\nBalanced accuracy: {SCORES[recipes].mean().round(3).to_dict()}")
+    folds = FoldScores(KNOWLEDGE, REAL)
+    for other in recipes[:-1]:
+        verdicts = folds.verdicts(Rule.from_dict({"id": "rfm", "prefer": recipes[-1], "over": other}))
+        logs = LOSSES[recipes[-1]] - LOSSES[other]
+        print(
+            f"rfm > knn against {other}: {(verdicts > 0).sum()} to {(verdicts < 0).sum()},",
+            f"balanced accuracy {mean(SCORES[recipes[-1]] - SCORES[other])},",
+            f"log loss ratio {np.exp(logs.mean()):.3f} ± {np.exp(logs.mean()) * logs.sem():.3f}",
+        )
+    high = np.array([table.measures["correlation"] >= 0.3 for table in REAL])
     for key in ("pca", "npar"):
-        gain, high = scores[f"{key}(t=0.99) > knn"] - scores[f"{key}(t=0.65) > knn"], profiles.correlation >= 0.3
-        test = spearmanr(profiles.correlation, gain, nan_policy="omit")
-        print(f"{key}, t=0.99 over 0.65: {mean(gain[high])} if correlated ({high.sum()}), else {mean(gain[~high])};")
-        print(f"    Spearman with the correlation {test.statistic:.2f}, p = {test.pvalue:.2g}")
+        gain = SCORES[f"{key}(t=0.99) > knn"] - SCORES[f"{key}(t=0.65) > knn"]
+        print(f"{key}, t=0.99 over 0.65: {mean(gain[high])} if correlated ({high.sum()}), else {mean(gain[~high])}")
+
+
+def induction():
+    """Print how induced rules fare on the real tables of other families, within their bounds and beyond them."""
+    print("\n| Tables | Local measures | Rules | Local | Verified | Refuted | Within the bounds | Beyond them |")
     for local in (False, True):
-        for classifier in (None, "knn"):
-            rules, gain = induce(shipped(), local=local, classifier=classifier), pd.Series(0.0, scores.index)
-            for rule in rules:
-                applies = profiles.apply(rule.applies, axis=1)
-                gain += applies * (scores[str(rule.prefer[0])] - scores[str(rule.over[0])])
-            used = sum(any(condition.measure.startswith("local_") for condition in rule.when) for rule in rules)
-            print(f"Induced, {local=}, {classifier=}: {len(rules)} rules, {used} local; real tables gain {mean(gain)}")
+        for kind in INDUCED:
+            rules = induce(KNOWLEDGE, real=kind == "real", local=local)
+            within = validate(replace(KNOWLEDGE, rules=tuple(rules)))
+            anywhere = validate(replace(KNOWLEDGE, rules=tuple(replace(rule, when=()) for rule in rules)))
+            inside, total = (np.sum([(len(r.won), len(r.lost)) for r in some], axis=0) for some in (within, anywhere))
+            cells = [kind, local, len(rules), sum("local_" in rule.statement for rule in rules)]
+            cells += [sum(rule.status == status for rule in within) for status in ("verified", "refuted")]
+            cells += [f"{wins} to {losses}" for wins, losses in (inside, total - inside)]
+            print(f"| {' | '.join(map(str, cells))} |")
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")
     threadpool_limits(1)
     findings()
+    induction()
     ablation()

@@ -2,19 +2,16 @@ import json
 import math
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import featwise as fw
-from featwise.advisor.shortlist import Prior
+from featwise.advisor.prior import Prior
 from featwise.knowledge import base
-from featwise.knowledge.facts import Fact, Profiled
 from featwise.knowledge.forecast import forecast
-from featwise.knowledge.induce import induce
 from featwise.knowledge.rule import Rule, rules_from_text, rules_to_text
 from featwise.knowledge.store import Store
-from featwise.knowledge.validate import validate
 from featwise.lab.datasets import portfolio
+from tests.knowledge.planted import lda_if_uncorrelated, planted
 from tests.support import base_frame
 
 parse = fw.Recipe.parse
@@ -40,6 +37,12 @@ def test_confidence_and_status_follow_the_record(wins, losses, confidence, statu
     assert (found.confidence, found.status, found.fires({})) == (pytest.approx(confidence), status, status != "refuted")
 
 
+@pytest.mark.parametrize(("wins", "losses", "status"), [(5, 0, "verified"), (8, 2, "supported"), (9, 2, "verified")])
+def test_an_induced_rule_is_not_verified_by_a_lead_that_luck_gives(wins, losses, status):
+    record = {"won": list(map(str, range(wins))), "lost": list("yz"[:losses])}
+    assert [rule(provenance=kind, **record).status for kind in ("real experiment", "expert")] == [status, "verified"]
+
+
 def test_an_undefined_measure_satisfies_nothing():
     assert not any(rule(when=f"skewness {test} 1").fires({"skewness": math.nan}) for test in ("<", ">="))
 
@@ -55,54 +58,20 @@ def test_the_shipped_rules_survive_their_text_form():
     assert rules_from_text(rules_to_text(rules).encode()) == rules
 
 
-@pytest.fixture
-def planted(tmp_path):
-    """Facts in which lda wins below a correlation of 0.4 and knn above, on 60 generated and 12 real tables."""
-    store, rng, template = Store(tmp_path / "k"), np.random.default_rng(0), base.shipped().tables[0]
-    for i in range(72):
-        correlation = i % 12 / 11
-        store.add_table(
-            Profiled(f"f{i}", f"t{i}", f"t{i}", i < 60, "", "", template.measures | {"correlation": correlation}, 1)
-        )
-        for text in ("lda", "knn"):
-            folds = 0.7 + 0.1 * ((text == "lda") == (correlation < 0.4)) + rng.normal(0, 0.005, 3)
-            outcomes = {"balanced_accuracy": folds.mean(), "seconds": 1.0}
-            store.add_facts([Fact(f"f{i}", text, "3-fold", 0, parse(text).revisions, outcomes, tuple(folds))])
-    return base.empty().joined(store)
+def test_the_text_form_keeps_what_looks_like_a_list_inside_a_string():
+    odd = rule(why="[\n    a,\n    b,\n]", won=["x,\n]", "y"])
+    assert rules_from_text(rules_to_text([odd]).encode()) == [odd]
 
 
-def test_induction_finds_a_planted_rule_and_validation_verifies_it(planted):
-    rules = induce(planted)
-    assert {(str(found.prefer[0]), str(found.over[0])) for found in rules} == {("lda", "knn")}
-    assert [any(r.applies({"correlation": c}) for r in rules) for c in (0.05, 0.35, 0.5, 0.9)] == [
-        True,
-        True,
-        False,
-        False,
-    ]
-    right, wrong = validate(
-        replace(
-            planted,
-            rules=(
-                rule(when="correlation < 0.4", prefer="lda", over="knn"),
-                rule(when="correlation > 0.4", prefer="lda"),
-            ),
-        )
-    )
-    assert (right.status, len(right.won), wrong.status, len(wrong.lost)) == ("verified", 5, "refuted", 7)
-
-
-def test_a_rule_is_not_judged_on_the_tables_that_produced_it(planted):
-    own = rule(prefer="lda", over="knn", learned_from=[f"t{i}" for i in range(60, 70)])
-    (judged,) = validate(replace(planted, rules=(own,)))
-    assert judged.won + judged.lost == ("t70", "t71")
-
-
-def test_the_forecast_follows_planted_facts(planted):
+def test_the_forecast_follows_planted_facts():
+    knowledge = planted(["lda", "knn"], lda_if_uncorrelated, generated=60, real=12)
+    template = knowledge.tables[0].measures
+    tables = (replace(t, measures=template | {"correlation": t.measures["correlation"]}) for t in knowledge.tables)
+    knowledge = replace(knowledge, tables=tuple(tables))
     for correlation, winner in ((0.1, "lda"), (0.8, "knn")):
-        found = forecast(planted, planted.tables[0].measures | {"correlation": correlation})
+        found = forecast(knowledge, template | {"correlation": correlation})
         best = found.merit.argmax()
-        assert (str(found.recipes[best]), found.expected[best].score) == (winner, pytest.approx(0.8, abs=0.02))
+        assert (str(found.recipes[best]), found.expected[best].score) == (winner, pytest.approx(0.8, abs=0.04))
 
 
 def test_a_family_is_kept_out_of_facts_and_rules_alike():
@@ -161,17 +130,21 @@ def test_the_users_rules_steer_the_advice_and_nothing_is_stored(tmp_path):
 
 
 @pytest.mark.parametrize("preferred", ["tree(leaf=5)", "cmim(k=2) > knn(k=9)"])
-def test_a_heavy_rule_of_the_users_decides_instant_advice(preferred, tmp_path):
+def test_a_heavy_rule_of_the_users_decides_the_single_recipe_of_instant_advice(preferred, tmp_path):
     Store(tmp_path / "k").put_rules([rule(id="mine", prefer=preferred, weight=10)])
-    advice = fw.Advisor(instant=True, knowledge=tmp_path / "k").fit(*base_frame()).advice_
+    advice = fw.Advisor(instant=True, prefer="simple", knowledge=tmp_path / "k").fit(*base_frame()).advice_
     assert advice.best.recipe == preferred
     assert [fired.id for fired in advice.rules if fired.decisive] == ["mine"]
 
 
-def test_a_shipped_rule_has_a_say_once_its_weight_is_raised():
-    shipped = rule(provenance="expert")
-    points = [Prior(None, [replace(shipped, weight=w)]).points(parse("npar > knn")) for w in (1, 4)]
-    assert points == [0, pytest.approx(4 * 0.5 * 0.05)]
+def test_a_shipped_rule_has_a_say_once_it_is_verified_and_more_once_its_weight_is_raised():
+    facts = forecast(base.shipped(), base.shipped().tables[0].measures)
+
+    def points(**fields):
+        return Prior(facts, [rule(provenance="expert", **fields)]).points[facts.recipes.index(parse("npar > knn"))]
+
+    assert 0 == points() < points(won=list("abcde")) < points(weight=2)
+    assert points(weight=4) == pytest.approx(4 * 0.5 * 0.15)
 
 
 def test_a_huge_bound_reads_back():

@@ -37,8 +37,15 @@ def test_every_outcome_and_each_failure_is_recorded(local):
         assert (
             ("n_neighbors must be" in error)
             if recipe == "knn(k=0)"
-            else (set(outcomes) == set(OUTCOMES) and len(folds) == 3)
+            else (set(outcomes) == set(OUTCOMES) - {"blend_share"} and len(folds) == 3)
         )
+
+
+def test_ten_recipes_get_shares_in_a_blend_that_average_one(tmp_path):
+    recipes = [fw.Recipe.parse(f"knn(k={k})") for k in range(1, 11)]
+    Lab(Store(tmp_path / "k"), recipes, Workers(1), max_rows=200).run(generated(1, 1))
+    shares = [fact.outcomes["blend_share"] for fact in Store(tmp_path / "k").facts()]
+    assert (sum(shares), min(shares) >= 0) == (pytest.approx(10), True)
 
 
 def test_a_killed_run_resumes_with_nothing_lost_or_repeated(local, command, tmp_path):
@@ -73,7 +80,8 @@ def test_the_whole_loop_runs_on_a_folder(command, tmp_path):
         "mine": False,
     }
     assert rules["mine"]["won"] == ["mine"]
-    assert any(rule["provenance"] == "synthetic experiment" for rule in rules.values())
+    assert {"synthetic experiment", "real experiment"} <= {rule["provenance"] for rule in rules.values()}
+    assert any("mine" in rule.get("learned_from", ()) for rule in rules.values())
 
 
 @pytest.fixture
@@ -127,6 +135,14 @@ def test_a_removed_rule_stays_removed(command, tmp_path):
     command("rules", "remove", name, *file)
     assert command("lab", "induce", *file)[0] == 0
     assert name not in command("rules", "list", *file)[1]
+
+
+def test_a_rule_that_is_found_again_keeps_its_weight_and_its_record(command, tmp_path):
+    file = ["--knowledge", tmp_path / "k"]
+    before = json.loads(command("lab", "induce", "--real", "--json", *file)[1])[0]
+    command("rules", "weight", before["id"], "3", *file)
+    assert before["wins"] > 0
+    assert json.loads(command("lab", "induce", "--real", "--json", *file)[1])[0] == before | {"weight": 3}
 
 
 def test_an_unusable_table_is_skipped_and_too_few_results_are_named(command, tmp_path):

@@ -99,16 +99,16 @@ def run(
 
 @lab.command(sort_key=2)
 def induce(*, real: Flag = False, local: Flag = False, knowledge: KnowledgeFile = None, json: Json = False) -> None:
-    """Grow a decision tree over the results, and store its paths as rules.
+    """Find where one reducer or classifier beats another, and store that as rules.
 
     Example: featwise lab induce
 
     Parameters
     ----------
     real
-        Learn from the real tables, not the generated ones.
+        Learn from each half of the real tables, not from the generated ones.
     local
-        Offer the tree the measures of local regions too.
+        Let the rules bound the measures of local regions too.
     """
     from featwise.lab.learning import learn_rules
 
@@ -134,7 +134,7 @@ def loop(
     json: Json = False,
     reading: Reading | None = None,
 ) -> None:
-    """Generate, run, induce and validate, in one go.
+    """Generate, run, induce from the generated and the real tables, and validate, in one go.
 
     Example: featwise lab loop my-tables --generated 20 --first 1000
 
@@ -147,7 +147,8 @@ def loop(
     from featwise.lab.learning import learn_rules
 
     terminal.note(_TALLY.format(**_run(tables, experiments or Experiments(), knowledge, reading or Reading())))
-    learn_rules(Store(knowledge))
+    for real in (False, True):
+        learn_rules(Store(knowledge), real=real)
     validate(knowledge=knowledge, json=json)
 
 

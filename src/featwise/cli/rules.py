@@ -93,7 +93,7 @@ def add(
 
 @rules.command
 def weight(name: str, value: float, /, *, knowledge: KnowledgeFile = None) -> None:
-    """Set how much a rule counts; 0 switches it off. A shipped rule has a say from a weight above 1.
+    """Set how much a rule counts; 0 switches it off. Above 1, a shipped rule steers as yours do.
 
     Example: featwise rules weight categorical-data 3
     """

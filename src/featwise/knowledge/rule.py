@@ -14,7 +14,9 @@ from featwise.errors import InputError, unknown
 from featwise.measures.vocabulary import MEASURES
 from featwise.recipes.recipe import Recipe
 
-PROVENANCES = ("theory", "expert", "synthetic experiment", "real experiment", "user")
+INDUCED = {"generated": "synthetic experiment", "real": "real experiment"}
+"""The provenance of an induced rule, by the kind of its tables."""
+PROVENANCES = ("theory", "expert", *INDUCED.values(), "user")
 PRIORS = {"hypothesis": 0.3, "supported": 0.5, "verified": 0.8, "refuted": 0.0}
 USER_WEIGHT = 2.0
 MAX_TEXT_BYTES = 16 * 2**20
@@ -88,9 +90,14 @@ class Rule:
 
     @property
     def status(self) -> str:
-        if len(self.won) + len(self.lost) < _DECIDED or 0.4 <= self.confidence < 0.7:
+        """Of many induced rules some win by luck, so their wins must also lead by two standard errors."""
+        wins, losses = len(self.won), len(self.lost)
+        if wins + losses < _DECIDED:
             return self.belief
-        return "verified" if self.confidence >= 0.7 else "refuted"
+        if self.confidence < 0.4:
+            return "refuted"
+        lucky = self.provenance in INDUCED.values() and wins - losses < 2 * math.sqrt(wins + losses)
+        return "verified" if self.confidence >= 0.7 and not lucky else self.belief
 
     def applies(self, measures: Mapping[str, float]) -> bool:
         return all(condition.holds(measures) for condition in self.when)
@@ -152,7 +159,10 @@ def matches(pattern: Recipe, recipe: Recipe, loosely: bool = False) -> bool:
 
 
 def rules_to_text(rules: Iterable[Rule]) -> str:
-    return "\n".join("[[rule]]\n" + tomli_w.dumps(rule.as_dict()) for rule in rules)
+    """Write TOML with a line for each field."""
+    text = "\n".join("[[rule]]\n" + tomli_w.dumps(rule.as_dict()) for rule in rules)
+    # A line break inside a string is escaped, so these can only be those of lists.
+    return text.replace("[\n    ", "[").replace(",\n    ", ", ").replace(",\n]", "]")
 
 
 def rules_from_text(data: bytes) -> list[Rule]:

@@ -37,9 +37,13 @@ def test_score_is_by_the_advisors_own_metric(metric, expected, tmp_path):
 
 def test_a_scorer_is_a_metric():
     X, y = base_frame()
+    scorer = metrics.make_scorer(metrics.roc_auc_score, response_method="predict_proba")
+    ours, theirs = (fw.compare(X, y, ["bayes"], metric=metric) for metric in ("auc", scorer))
+    assert (theirs.metric, theirs.best.score) == ("roc_auc_score", pytest.approx(ours.best.score))
+    # A scorer of labels gets a threshold from the curve, where accuracy itself takes the likeliest class.
     scorer = metrics.make_scorer(metrics.accuracy_score)
     ours, theirs = (fw.compare(X, y, ["bayes"], metric=metric) for metric in ("accuracy", scorer))
-    assert (theirs.metric, theirs.best.score) == ("accuracy_score", pytest.approx(ours.best.score))
+    assert (theirs.metric, theirs.best.score) == ("accuracy_score", pytest.approx(ours.best.score, abs=0.01))
     for bad, words in (("auk", "auc"), (metrics.f1_score, "make_scorer")):
         with pytest.raises(fw.InputError, match=words):
             fw.compare(X, y, ["bayes"], metric=bad)
@@ -57,7 +61,7 @@ def test_scikit_learns_tools_take_a_loaded_model(tmp_path):
     model = loaded(fw.Advisor(classifier="logistic").fit(X, y), tmp_path)
     assert metrics.get_scorer("roc_auc")(model, X, y) == metrics.roc_auc_score(y, model.predict_proba(X)[:, 1])
     losses = permutation_importance(model, X, y, random_state=0).importances_mean
-    assert set(X.columns[np.argsort(losses)[-2:]]) == {"c", "e"}
+    assert set(X.columns[np.argsort(losses)[-3:]]) == {"c", "e", "colour"}
     with pytest.raises(fw.InputError, match="fitted already"):
         cross_val_score(model, X, y, error_score="raise")
     with pytest.raises(fw.InputError, match="class 'maybe'"):

@@ -10,7 +10,6 @@ import featwise as fw
 from featwise.evaluation import task
 from featwise.methods.base import Method
 from featwise.methods.cost import Size
-from featwise.methods.learn.combine import ScoreCombiner
 from featwise.recipes.catalog import CATALOG
 from featwise.table import Table, as_table, labelled
 from tests.recipes.test_catalog import STEPS, checked, estimator_of
@@ -97,7 +96,7 @@ def test_decodes_columns(key):
 @pytest.mark.parametrize("key", CATALOG)
 def test_the_rest(key):
     method, entry = estimator_of(key), CATALOG[key]
-    assert method.combines_scores == isinstance(method, ScoreCombiner)
+    assert method.sets_threshold == ("at" in entry.defaults)
     assert (method.size_after(Size(20, 100)) != Size(20, 100)) == (entry.role in ("rank", "select", "extract"))
     if method.sets_scale:  # Its distances cannot be meant if they depend on a column's unit.
         X, y = base_frame()

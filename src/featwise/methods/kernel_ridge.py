@@ -24,6 +24,8 @@ _BANDWIDTH = 3
 """The kernel's width, in median distances."""
 _GRADIENT_OUTPUTS = 6
 """With more classes than this, the gradients are taken of the leading contrasts between them."""
+_LEAST_WEIGHT = 1e-20
+"""A lighter row counts for nothing either, and its penalty would overflow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ def fit_kernel(points: Array, targets: Array, weights: Array, penalty: float, *,
     if gradients:  # Between equal rows the kernel has a peak, and no slope.
         apart[apart < 1e-3 / gamma] = np.inf
         pulls = np.divide(kernel, apart, out=apart)
-    kernel[np.diag_indices_from(kernel)] += (penalty / weights).astype(np.float32)
+    kernel[np.diag_indices_from(kernel)] += (penalty / np.maximum(weights, _LEAST_WEIGHT)).astype(np.float32)
     solve = linalg.get_lapack_funcs("posv", (kernel,))
     _, coefficients, failed = solve(kernel.T, targets.astype(np.float32), lower=True, overwrite_a=True)
     if failed:  # The penalty is below the rounding error.

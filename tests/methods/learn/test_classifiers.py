@@ -47,8 +47,8 @@ def test_probabilities_are_scikit_learns(ours, theirs, gaps, tolerance):
 def test_the_svm_decides_as_libsvm_does(classes):
     X, y, new = wine()
     y, scaler = y % classes, StandardScaler().fit(X)
-    expected = SVC(C=2).fit(scaler.transform(X), y).predict(scaler.transform(new))
-    np.testing.assert_array_equal(fw.SVM(balanced=False).fit(X, y).predict(new), expected)
+    expected = SVC(C=2, class_weight="balanced").fit(scaler.transform(X), y).predict(scaler.transform(new))
+    np.testing.assert_array_equal(fw.SVM().fit(X, y).predict(new), expected)
 
 
 @pytest.mark.parametrize("gaps_in_training", [False, True])
@@ -120,6 +120,46 @@ def test_a_rare_class_is_found_about_as_well_as_theory_allows(recipe, share):
     assert 1 - called[~truth].mean() > best - 0.1
 
 
+def rare_class(share, rows=3000):
+    """Return training rows and labels, and new ones, with the same share of positives."""
+    rng = np.random.default_rng(0)
+    y, truth = rng.permutation(rows) < rows * share, np.arange(6000) < 6000 * share
+    X, new = (rng.normal(size=(len(labels), 3)) + labels[:, None] for labels in (y, truth))
+    return X, y, new, truth
+
+
+@pytest.mark.parametrize("share", [0.01, 0.05])
+@pytest.mark.parametrize("recipe", [*CLASSIFIERS, "rfm > kernel", "blend", "threshold(lda, at=0.4)"])
+def test_probabilities_average_to_a_rare_class_s_share_and_few_rows_are_flagged(recipe, share):
+    X, y, new, truth = rare_class(share)
+    model = fw.build(recipe).fit(X, y)
+    # The SVM's margins are no probabilities until an advisor has calibrated them.
+    assert 0.65 < model.predict_proba(new)[:, 1].mean() / share < (3.5 if recipe == "svm" else 1.35)
+    called = model.predict(new)
+    assert share / 2 < called.mean() < 0.35  # The best rule flags a fifth.
+    assert called[truth].mean() > 3 * called[~truth].mean()
+
+
+@pytest.mark.parametrize("key", [*CLASSIFIERS, "blend(lda, knn, weights=[0.5, 0.5])"])
+def test_balanced_changes_the_decision_and_not_the_probabilities(key):
+    X, y, new, _ = rare_class(0.1, rows=400)
+    even, plain = (fw.build(key)[0].set_params(balanced=balanced).fit(X, y) for balanced in (True, False))
+    probabilities = plain.predict_proba(new)
+    np.testing.assert_allclose(even.predict_proba(new), probabilities, atol=1e-12)
+    np.testing.assert_array_equal(plain.predict(new), probabilities.argmax(axis=1))
+    clear = np.abs(probabilities[:, 1] - 0.1) > 1e-9
+    np.testing.assert_array_equal(even.predict(new)[clear], probabilities[clear, 1] > 0.1)
+
+
+@pytest.mark.parametrize(("balanced", "probability"), [(False, 0.2), (True, 0.02 / (0.02 + 0.72))])
+def test_a_threshold_is_on_the_score_and_leaves_the_probabilities(balanced, probability):
+    X, y, new, _ = rare_class(0.1, rows=400)
+    expected = fw.LDA().fit(X, y).predict_proba(new)
+    model = fw.Threshold(fw.LDA(balanced=balanced), at=0.2).fit(X, y)
+    np.testing.assert_allclose(model.predict_proba(new), expected, atol=1e-12)
+    np.testing.assert_array_equal(model.predict(new), expected[:, 1] > probability)
+
+
 SPLITTERS = ["tree", "forest(trees=20)", "forest(trees=20, extra=true)", "boosting(rounds=30)"]
 DISTORTIONS = {
     "one huge cell": lambda x, row: np.where(row == 0, 999_999_999, x),
@@ -139,7 +179,7 @@ def test_trees_find_a_split_whatever_the_sizes_of_the_values(recipe, distortion)
     X[:, 0], new[:, 0] = DISTORTIONS[distortion](X[:, 0], np.arange(1000)), DISTORTIONS[distortion](new[:, 0], -1)
     model = fw.build(recipe)[0].fit(X, y)
     assert (model.predict(new) == truth).mean() > 0.96
-    np.testing.assert_allclose(model.export().apply(as_table(new)).values, model.predict_proba(new), atol=1e-9)
+    np.testing.assert_allclose(model.export().apply(as_table(new)).values, model.scores(as_table(new)), atol=1e-9)
 
 
 @pytest.mark.parametrize("recipe", SPLITTERS)
@@ -165,7 +205,9 @@ def test_trees_take_a_sparse_table_with_64_bit_indices_and_a_huge_cell(recipe):
     assert (fw.build(recipe).fit(X[:200], y[:200]).predict(X[200:]) == y[200:]).all()
 
 
-@pytest.mark.parametrize("recipe", [*CLASSIFIERS, "vote", "threshold", "dynamic", "vote(anova(k=3) > lda, bayes)"])
+@pytest.mark.parametrize(
+    "recipe", [*CLASSIFIERS, "blend", "vote", "threshold", "dynamic", "vote(anova(k=3) > lda, bayes)"]
+)
 def test_importances_point_to_the_columns_that_matter(recipe):
     X, y = base_table()
     importances = fw.build(recipe)[0].fit(X, y).feature_importances_
@@ -182,7 +224,7 @@ def test_coefficients_in_the_users_units_give_the_probabilities(model, rows):
     np.testing.assert_allclose(odds / odds.sum(axis=1, keepdims=True), model.predict_proba(X), atol=1e-9)
 
 
-@pytest.mark.parametrize("recipe", [*CLASSIFIERS, "vote", "threshold", "dynamic"])
+@pytest.mark.parametrize("recipe", [*CLASSIFIERS, "blend", "vote", "threshold", "dynamic"])
 def test_rows_of_no_weight_teach_nothing(recipe):
     X, y = base_table()
     doubled = fw.build(recipe)[0].fit(np.r_[X, X], np.r_[y, 1 - y], sample_weight=np.repeat([5.0, 0.0], 120))

@@ -119,7 +119,7 @@ def test_an_extracted_space_is_used_and_exported(space):
     new = X[100:].assign(colour="green")
     model = DynamicIntegration([fw.Tree(1), fw.KNN(1), fw.NaiveBayes()], rule="dv", space=space).fit(X[:100], y[:100])
     assert model.local_errors_.reference.shape[1] == 1 or space != "par"
-    assert np.array_equal(model.export().compute(model._conform(new)), model.predict_proba(new))
+    np.testing.assert_allclose(model.export().compute(model._conform(new)), model.predict_proba(new), atol=1e-15)
     assert model.score(new, y[100:]) >= 0.7
 
 

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from featwise.arrays import Array
@@ -78,14 +79,15 @@ class Loadings:
     schema_: Schema
     operation_: Operation
     encoding_: Encode
-    components_: Any  # An array, which a subclass may compute in a property.
+    components_: Any  # An array, perhaps sparse, which a subclass may compute in a property.
     n_components_: int
 
     @property
     def loadings_(self) -> pd.DataFrame:
         """A pandas frame of the weight of each input column (a row) in each new feature (a column)."""
         check_is_fitted(self)
-        return pd.DataFrame(self.components_.T, list(self._encoded().names), list(self._made().names))
+        components = self.components_.toarray() if sparse.issparse(self.components_) else self.components_
+        return pd.DataFrame(components.T, list(self._encoded().names), list(self._made().names))
 
     def _encoded(self) -> Schema:
         return self.encoding_.output(self.schema_)

@@ -11,9 +11,10 @@ from featwise.errors import InputError
 from featwise.evaluation.blending import fit_blend
 from featwise.evaluation.calibration import LogLoss, class_shares
 from featwise.evaluation.task import make_folds
-from featwise.methods.base import Seed, check_number, estimator
+from featwise.methods.base import Seed, estimator
 from featwise.methods.cost import Size, seconds
 from featwise.methods.learn.base import Classifier
+from featwise.methods.learn.members import count_members, one_for_each
 from featwise.methods.training import train
 from featwise.operations.base import Operation
 from featwise.operations.pooling import Pool, pooled
@@ -34,7 +35,7 @@ class Blend(Classifier):
     ----------
     estimators : list of classifiers or pipelines
     weights : one number for each, optional
-        Without them they are fitted by cross-validation, and members that add nothing are dropped.
+        Without them they are fitted by cross-validation, and the lightest members are dropped.
     balanced : bool
         The label is the class whose probability most exceeds its share.
 
@@ -61,21 +62,17 @@ class Blend(Classifier):
         return (_FOLDS if self.weights is None else 1) * sum(seconds(member, size) for member in self.estimators)
 
     def _fit(self, data: Labelled) -> None:
-        count = len(self.estimators)
-        if not count:
-            raise InputError("A blend needs at least one classifier in estimators.")
+        count = count_members(self.estimators)
         if data.weights is not None and not data.weights.all():
             data = data.rows(data.weights > 0)
         self.shares_ = class_shares(data.y, data.weights, data.n_classes)
         self.factors_ = 1 / np.where(data.class_counts, self.shares_, 1) if self.balanced else self.factors_
         if self.weights is None:
             members, self.weights_ = self._fit_weights(data)
-        elif np.shape(self.weights) == (count,):
-            for weight in self.weights:
-                check_number("Each of weights", weight, 0, 100)
-            members, self.weights_ = np.arange(count), np.array(self.weights, np.float64)
         else:
-            raise InputError(f"weights must list one number for each of the {count} members, not {self.weights!r}.")
+            members, self.weights_ = np.arange(count), one_for_each("weights", self.weights, count, 0, 100)
+            if not self.weights_.any():
+                raise InputError("At least one of a blend's weights must be above 0.")
         self.estimators_ = [train(self.estimators[member], data) for member in members]
 
     def _fit_weights(self, data: Labelled) -> tuple[Array, Array]:

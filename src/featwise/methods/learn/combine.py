@@ -6,11 +6,11 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from featwise.arrays import Array
-from featwise.errors import InputError
 from featwise.evaluation.decision import threshold_factors
 from featwise.methods.base import check_number, estimator
 from featwise.methods.cost import Size, seconds
 from featwise.methods.learn.base import Classifier
+from featwise.methods.learn.members import count_members, one_for_each
 from featwise.methods.training import train
 from featwise.operations.base import Operation
 from featwise.operations.scores import Average, Calibrate, reweighing
@@ -73,15 +73,10 @@ class Vote(ScoreCombiner):
         return self.estimators
 
     def adjustments(self, data: Labelled) -> list[Operation]:
-        count, powers = len(self.estimators), self.powers
-        if not count:
-            raise InputError("A vote needs at least one classifier in estimators.")
-        if powers is None:
+        count = count_members(self.estimators)
+        if self.powers is None:
             return [Chain(())] * count
-        if np.shape(powers) != (count,):
-            raise InputError(f"powers must list one number for each of the vote's {count} members, not {powers!r}.")
-        for power in powers:
-            check_number("Each of powers", power, 1e-3, 100)
+        powers = one_for_each("powers", self.powers, count, 1e-3, 100)
         return [Calibrate(float(power), SCORE_FLOOR, np.zeros(data.n_classes)) for power in powers]
 
 

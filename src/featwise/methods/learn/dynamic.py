@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.errors import InputError
 from featwise.evaluation.splits import out_of_fold
 from featwise.evaluation.task import make_folds
 from featwise.methods.base import Method, Seed, check_choice, check_number, estimator
@@ -15,6 +14,7 @@ from featwise.methods.encoding import MAX_LEVELS, learn_encoding
 from featwise.methods.extract.discriminant import NonparametricExtractor, ParametricExtractor
 from featwise.methods.extract.pca import PCAExtractor
 from featwise.methods.learn.base import Classifier
+from featwise.methods.learn.members import count_members
 from featwise.methods.training import fit_copy, train
 from featwise.operations.base import Operation
 from featwise.operations.dynamic import RULES, DynamicVote, LocalErrors, integrate
@@ -110,8 +110,7 @@ class DynamicIntegration(Classifier):
         return np.asarray(np.mean([member.feature_importances_ for member in self.estimators_], axis=0))
 
     def _members(self) -> list[Any]:
-        if not isinstance(self.estimators, list | tuple) or not self.estimators:
-            raise InputError(f"estimators must be a list of at least one classifier, not {self.estimators!r}.")
+        count_members(self.estimators)
         return [item[1] if isinstance(item, tuple) and len(item) == 2 else item for item in self.estimators]
 
 

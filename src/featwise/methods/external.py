@@ -16,6 +16,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from featwise.arrays import Array, Matrix
 from featwise.errors import InputError
+from featwise.evaluation.calibration import class_shares
 from featwise.evaluation.task import task_of
 from featwise.methods.base import Method, TableEstimator, TargetKind, estimator
 from featwise.methods.cost import Size, steps_of, unknown_cost
@@ -114,6 +115,8 @@ class ExternalClassifier(External, Classifier):
     def _fit(self, data: Labelled) -> None:
         arguments = self._prepare(data)
         self.estimator_.fit(*arguments, **weight_argument(self.estimator, data.weights))
+        if getattr(steps_of(self.estimator)[-1], "class_weight", None) in ("balanced", "balanced_subsample"):
+            self.factors_ = 1 / np.where(data.class_counts, class_shares(data.y, data.weights, data.n_classes), 1)
 
     def scores(self, table: Table) -> Array:
         model, matrix = self.estimator_, self.input_of(table)

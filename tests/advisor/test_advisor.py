@@ -15,8 +15,8 @@ from featwise.advisor.adapter import RecipeAdapter
 from featwise.advisor.requirements import Requirements
 from featwise.evaluation.metrics import BALANCED_ACCURACY
 from featwise.lab.examples import monk
-from featwise.report.page import report_html
 from featwise.table import as_table, labelled
+from tests.report.advices import MEMBERS, blended, parts_apart
 from tests.support import base_frame, base_table, mixed_frame
 
 
@@ -50,6 +50,24 @@ def test_the_advice_has_a_score_reasons_and_the_users_own_names(advisor):
 def test_threads_do_not_change_the_advice(advisor):
     X, y = mixed_frame()
     assert fw.Advisor(n_jobs=1).fit(X.assign(id=[f"u{i}" for i in range(120)]), y).advice_ == advisor.advice_
+
+
+def test_the_simple_advice_is_the_best_single_recipe(advisor):
+    simple = fw.Advisor(prefer="simple", n_jobs=1).fit(*mixed_frame()).advice_
+    assert (simple.best.recipe, simple.blend) == (advisor.advice_.best_single, [])
+
+
+def test_a_blends_text_builds_the_same_members_and_weights():
+    advice, (X, y) = blended(), parts_apart()
+    assert str(fw.Recipe.parse(advice.best.recipe)) == advice.best.recipe
+    assert {member.recipe for member in advice.blend} == {str(fw.Recipe.parse(text)) for text in MEMBERS}
+    assert sum(member.weight for member in advice.blend) == pytest.approx(1)
+    assert advice.best.score > max(member.score for member in advice.blend)
+    shares = np.unique(y, return_counts=True)[1] / len(y)
+    lifts = [(fw.build(m.recipe).fit(X, y).predict_proba(X) / shares + 0.02) ** m.weight for m in advice.blend]
+    odds = shares * np.prod(lifts, axis=0)
+    built = fw.build(advice.best.recipe).fit(X, y)
+    np.testing.assert_allclose(built.predict_proba(X), odds / odds.sum(axis=1, keepdims=True), atol=1e-9)
 
 
 def test_advisor_pipeline_and_file_agree_on_new_rows(advisor, tmp_path):
@@ -148,7 +166,8 @@ def test_each_metric_beats_its_own_chance(metric, chance, tmp_path):
     X = np.random.default_rng(0).normal(size=(200, 4)) + np.outer(y, [2, 1, 0, 0])
     found = quick(metric=metric).fit(X, np.where(y, "rare", "usual"))
     found.save(tmp_path / "m")
-    assert found.advice_.chance == pytest.approx(chance, abs=1e-4)
+    # Chance rises by as much as the held-out rows fell short of a floor.
+    assert found.advice_.chance == pytest.approx(chance, abs=0.03 if metric.endswith("ity") else 1e-4)
     assert found.advice_.beats_chance
 
 
@@ -228,15 +247,6 @@ def test_fusion_is_a_candidate_for_a_rare_class():
     y = np.arange(300) % 15 == 0
     X = np.random.default_rng(0).normal(size=(300, 4)) + np.outer(y, [2, 1, 0, 0])
     assert "fusion > tree(leaf=5)" in [c.recipe for c in fw.Advisor(cv=2).fit(X, y).advice_.candidates]
-
-
-def test_a_baseline_with_its_own_threshold_is_listed_and_reported():
-    y = np.arange(200) % 4 == 0
-    X = np.random.default_rng(0).normal(size=(200, 40)) + 1.5 * np.outer(y, np.arange(40) < 2)
-    advice = quick(metric="sensitivity").fit(X, y).advice_
-    assert advice.no_reduction.recipe.startswith("threshold(")
-    assert advice.no_reduction.recipe in {c.recipe for c in advice.candidates} - {advice.best.recipe}
-    assert "Candidates" in report_html(advice)
 
 
 def test_tiny_classes_do_not_stop_the_run():

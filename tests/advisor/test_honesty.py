@@ -46,10 +46,15 @@ def test_copies_are_not_taken_for_a_leak():
 
 
 def test_a_missed_floor_is_a_warning_and_raises_chance():
-    found = advice(noise(300), np.arange(300) % 2, metric="sensitivity", classifier="knn(k=1)")
+    found = advice(noise(300), np.arange(300) % 2, metric="sensitivity", classifier="knn(k=1, balanced=false)")
     assert "floor of 0.9 on specificity is not met" in found.warnings[0]
     assert found.chance > 0.35
     assert not found.beats_chance
+
+
+def test_a_floor_is_kept_even_by_a_classifier_that_only_says_yes_or_no():
+    found = advice(noise(300), np.arange(300) % 2, metric="sensitivity", classifier="knn(k=1)")
+    assert (found.best.score, found.chance) == pytest.approx((0, 0.1))
 
 
 def test_chance_is_that_of_the_tested_rows():
@@ -77,10 +82,23 @@ def test_tested_rows_of_one_class_are_refused(role):
         advice(X.assign(z=np.arange(120) if role == "time" else 1 - y), y, **{role: "z"})
 
 
-@pytest.mark.parametrize("settings", [{"time": "a"}, {"metric": "log_loss"}, {"metric": "f1", "positive": 0}])
-def test_instant_advice_refuses_what_past_experiments_cannot_tell(settings):
-    with pytest.raises(fw.InputError, match="Run without instant"):
-        advice(*base_frame(), instant=True, **settings)
+def test_a_class_that_is_only_in_the_early_rows_is_named():
+    X, y = base_frame()
+    y[:10] = 2
+    warnings = advice(X.assign(t=np.arange(120)), y, time="t").warnings
+    assert any(warning.endswith("no row of theirs counted in a test: 2.") for warning in warnings)
+
+
+def test_a_class_without_weight_is_never_predicted():
+    X, y = noise(150), np.arange(150) % 3
+    found = fw.Advisor(instant=True, n_jobs=1).fit(X, y, sample_weight=1.0 * (y != 2))
+    assert 2 not in found.predict(3 * noise(1000))
+
+
+def test_a_small_table_of_noise_does_not_beat_chance():
+    found = advice(noise(50, 20), np.arange(50) % 2, classifier=None, cv=None)
+    assert not found.beats_chance
+    assert found.best.score < found.candidates[0].score
 
 
 def test_stored_results_on_the_same_table_under_other_names_are_not_used():

@@ -79,7 +79,6 @@ def test_advise_gives_the_remedy_for_openmp(command, table, no_openmp, monkeypat
     failing = ["impute(columns=absent) > lda"] * another_fails
     shortlist = dict.fromkeys(map(Recipe.parse, [*failing, "logistic", "boosting"]), "test")
     monkeypatch.setattr("featwise.advisor.search.shortlist", lambda *_: dict(shortlist))
-    monkeypatch.setattr("featwise.advisor.refine.neighbours", lambda *_: [])
     code, output, errors = command("advise", table)
     assert code == 0
     assert f"{1 + another_fails} candidate(s) failed" in output

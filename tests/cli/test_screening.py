@@ -73,7 +73,8 @@ def test_drift_is_scored_forwards_and_the_other_columns_are_still_used(rng):
     assert advice.best.score < 0.6
     assert "forwards in time" in " ".join(advice.warnings)
     assert fw.Advisor(classifier="forest(trees=20)", independent=True).fit(X, y).advice_.best.score > 0.7
-    assert "Run without instant" in " ".join(fw.Advisor(classifier="lda", instant=True).fit(X, y).advice_.warnings)
+    instant = fw.Advisor(classifier="lda", instant=True).fit(X, y).advice_
+    assert (instant.estimate, instant.beats_chance) == ("measured", False)
 
 
 def test_a_date_that_helps_later_rows_stays_a_feature(rng):

@@ -5,11 +5,9 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from featwise.evaluation.bootstrap import Bootstrap
-from featwise.evaluation.calibration import fit_calibration
-from featwise.evaluation.metrics import BALANCED_ACCURACY, METRICS
+from featwise.evaluation.metrics import BALANCED_ACCURACY, METRICS, get_metric
 from featwise.evaluation.splits import time_folds
 from featwise.evaluation.task import make_folds
-from featwise.operations.scores import Calibrate
 from featwise.table import as_table, labelled
 
 seeds = st.integers(0, 10_000)
@@ -61,31 +59,15 @@ def test_training_rows_precede_test_rows_by_the_gap(seed, gap):
     assert all(times[train].max() + gap < times[test].min() for train, test in folds)
 
 
-def test_the_best_of_many_coin_tossers_is_corrected_to_chance():
-    plain, corrected = [], []
-    for seed in range(30):
-        rng = np.random.default_rng(seed)
-        bootstrap = Bootstrap(rows(np.arange(60) % 2), np.arange(60), BALANCED_ACCURACY, seed)
-        draws = [bootstrap.draws(rng.random((60, 2))) for _ in range(30)]
-        picks = np.argmax([one.drawn for one in draws], axis=0)
-        plain.append(max(one.merit for one in draws))
-        corrected.append(bootstrap.estimate(np.array([draws[pick].left_out[b] for b, pick in enumerate(picks)])).score)
-    assert np.mean(plain) > 0.6
-    assert np.mean(corrected) == pytest.approx(0.5, abs=0.02)
-
-
 def test_a_perfect_score_on_few_rows_still_shows_doubt():
     y = np.arange(30) % 2
     bootstrap = Bootstrap(rows(y), np.arange(30), BALANCED_ACCURACY, 0)
-    found = bootstrap.estimate(bootstrap.draws(np.eye(2)[y]).left_out)
+    found = bootstrap.estimate(bootstrap.draws(np.eye(2)[y]).scores)
     assert (found.score, found.low, found.high) == pytest.approx((1, 30 / (30 + 1.644854**2), 1))
 
 
-def test_calibration_recovers_true_probabilities_from_evened_overconfident_scores():
-    rng = np.random.default_rng(0)
-    y = (rng.random(20_000) < 0.1).astype(int)
-    x = rng.normal(size=len(y)) + 1.5 * y
-    evidence = 1.5 * x - 1.125
-    scores = 1 / (1 + np.exp(3 * np.c_[evidence, -evidence]))
-    found = Calibrate(*fit_calibration(y, scores, np.ones(len(y)))).compute(as_table(scores))[:, 1]
-    assert np.abs(found - 1 / (1 + 9 * np.exp(-evidence))).mean() < 0.005
+def test_a_costly_class_that_was_never_missed_still_shows_doubt():
+    y = (np.arange(100) < 5).astype(int)
+    bootstrap = Bootstrap(rows(y), np.arange(100), get_metric("cost", rows(y), cost={1: 100}), 0)
+    found = bootstrap.estimate(bootstrap.draws(np.eye(2)[y]).scores)
+    assert (found.score, found.low, found.high) == pytest.approx((0, 0, 5 * 1.644854**2 / (5 + 1.644854**2)))

@@ -1,8 +1,10 @@
 """Advice to report on, and ways to read a page."""
 
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from html.parser import HTMLParser
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -10,9 +12,11 @@ import pandas as pd
 import featwise as fw
 from featwise import Advisor, Columns, build
 from featwise.advisor.fitting import fit_final
+from featwise.advisor.search import Search
 from tests.support import mixed_frame
 
 AWKWARD = ["<script>alert(1)</script>", "$x^$ and $y$", "_a", "名前", '"><img src=x>', "{{ 7 * 7 }}"]
+MEMBERS = ["par(k=1) > logistic", "quantile > tree(leaf=10)"]
 
 
 def advised(X, y, **settings):
@@ -51,16 +55,37 @@ def awkward(n_classes=6):
     return advised(X.set_axis(AWKWARD, axis=1), y.replace(labels).rename(AWKWARD[0]))
 
 
+def parts_apart(rows=300):
+    """A line in two columns and a band in a third, which suit one of ``MEMBERS`` each."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(rows, 4)), columns=list("abcd"))
+    return X, np.where(2 * (X.a + X.b) + 5 * (X.c.abs() > 0.8) + rng.logistic(size=rows) > 3.5, "yes", "no")
+
+
+@contextmanager
+def only_members():
+    """Race ``MEMBERS`` in place of the shortlist."""
+    with patch.object(Search, "shortlist", lambda *_: dict.fromkeys(map(fw.Recipe.parse, MEMBERS), "given")):
+        yield
+
+
+@cache
+def blended():
+    with only_members():
+        return advised(*parts_apart(), classifier=None)
+
+
 def won_by(recipe, advice):
     """Return the advice as if ``recipe`` had won, so that no test depends on what does. The predictions stay."""
     data = advice.evidence.data
-    fitted = fit_final(Columns(), build(recipe), data, data, advice.evidence.pipeline[-1].calibration_, {})
+    fitted = fit_final(Columns(), build(recipe), data, data, advice.evidence.rule, {})
     used = fitted.model.features_used
     winner = next(candidate for candidate in advice.candidates if candidate.recipe == advice.best.recipe)
     return replace(
         advice,
         best=replace(advice.best, recipe=recipe, features_used=used),
         candidates=[replace(winner, recipe=recipe), *(c for c in advice.candidates if c.recipe != recipe)],
+        blend=[],
         stability=dict.fromkeys(used, 1.0),
         evidence=replace(advice.evidence, recipe=fw.Recipe.parse(recipe), pipeline=fitted.pipeline),
     )

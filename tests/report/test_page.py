@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import featwise as fw
-from featwise.advisor.results import AlternativeScore, FiredRule, Gain
+from featwise.advisor.results import AlternativeScore, FiredRule, Gain, Member
 from featwise.report import wording
-from tests.report.advices import AWKWARD, Page, advised, awkward, many, mixed, rare, won_by
+from tests.report.advices import AWKWARD, Page, advised, awkward, blended, many, mixed, rare, won_by
 from tests.support import base_frame
 
 SECTIONS = ["answer", "candidates", "counts", "features", "classes", "predictions", "why", "table", "python"]
@@ -46,6 +46,36 @@ def test_the_answer_is_set_against_no_reduction(interval, words):
     assert f"Reduction {words}" in answer
     assert "No reduction0.812" in answer
     assert "needs 2 of the 8 features" in answer
+
+
+def test_a_blend_is_a_table_of_members_whose_methods_are_explained_once():
+    advice = blended()
+    page = Page(fw.report_html(advice))
+    answer = page.sections["answer"]
+    assert "a blend of 2" in answer
+    assert all(f"{member.weight:.2f} {member.recipe}" in answer for member in advice.blend)
+    assert f"The best single recipe is {advice.best_single}" in answer
+    assert advice.threshold.statement(2) in answer
+    assert wording.explained(advice)[0].step == "blend"
+    assert sorted(step.step for step in wording.explained(advice)) == ["blend", "logistic", "par", "quantile", "tree"]
+    assert not any("blend(" in text for name, text in page.sections.items() if name != "python")
+
+
+@pytest.mark.parametrize(
+    ("members", "owner"), [("lda, pca(k=3) > bayes", "second"), ("pca(k=3) > bayes, lda", "first")]
+)
+def test_a_blend_with_one_reducing_member_says_so_and_shows_its_loadings(members, owner):
+    advice = won_by(f"blend({members}, weights=[0.6, 0.4])", many(4))
+    plain = Gain(advice.candidates[-1].recipe, 0.812, 0.05, (0.02, 0.08))
+    blend = [Member(advice.candidates[-1].recipe, 0.5, 0.8)] * 2
+    page = Page(fw.report_html(replace(advice, blend=blend, no_reduction=plain)))
+    assert "Reduction, in 1 of the 2 members, helps: without it, expect 0.812." in page.sections["answer"]
+    assert f"the blend's {owner} member extracts 3 features" in page.sections["features"]
+
+
+def test_the_blend_of_another_form_of_the_table_is_not_spelled_out():
+    without = AlternativeScore(["a"], "blend(lda, knn, weights=[0.5, 0.5])", 0.6, (0.5, 0.7))
+    assert "0.700), by another blend." in section(replace(blended(), without_suspects=without), "answer")
 
 
 def test_bad_news_is_in_the_answer():

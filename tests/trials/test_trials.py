@@ -33,8 +33,8 @@ def validator():
 )
 def test_a_trial_with_shared_steps_equals_a_fit_from_scratch(validator, text):
     rows, test = validator.folds[0]
-    expected = train(fw.build(text), validator.data.rows(rows)).scores(validator.data.table.rows(test))
-    np.testing.assert_allclose(validator.trial(0, parse(text)).scores, expected, atol=1e-12)
+    expected = train(fw.build(text), validator.data.rows(rows)).probabilities(validator.data.table.rows(test))
+    np.testing.assert_allclose(validator.trial(0, parse(text)).probabilities, expected, atol=1e-12)
 
 
 def test_a_test_rows_label_and_neighbours_have_no_say_in_its_scores(validator):
@@ -44,7 +44,8 @@ def test_a_test_rows_label_and_neighbours_have_no_say_in_its_scores(validator):
     values[test[1:], :6] *= 50
     other = CrossValidator(Labelled(type(data.table)(values, data.table.schema), y, data.classes), validator.folds, 0)
     for recipe in portfolio():
-        np.testing.assert_allclose(other.trial(0, recipe).scores[0], validator.trial(0, recipe).scores[0], atol=1e-9)
+        found, expected = (one.trial(0, recipe).probabilities[0] for one in (other, validator))
+        np.testing.assert_allclose(found, expected, atol=1e-9)
 
 
 def test_a_column_that_is_cut_into_one_interval_is_not_counted():
@@ -83,4 +84,4 @@ def test_a_race_that_is_cut_short_compares_on_the_same_folds(validator):
     race = Race(validator, BALANCED_ACCURACY, Workers(1), clock, run_out)
     race.run("", map(parse, ["lda", "knn", "bayes"]))
     assert (clock.stopped, race.n_folds, len(race.finishers)) == ("budget", 2, 3)
-    assert {len(race.scores(recipe)) for recipe in race.finishers} == {48}
+    assert {len(race.out_of_fold([recipe]).probabilities[0]) for recipe in race.finishers} == {48}

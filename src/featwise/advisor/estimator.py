@@ -106,7 +106,7 @@ class Advisor(ClassifierMixin, TransformerMixin, Settings, BaseEstimator):
     def score(self, X: object, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return the advisor's own metric on labelled rows. Higher is better, so a log loss or a cost is negative."""
         check_is_fitted(self)
-        return self.model_.score(X, y, sample_weight, metric=self.metric)
+        return self.model_.score(X, y, sample_weight, metric=None if isinstance(self.metric, str) else self.metric)
 
     def predict(self, X: object) -> Array:
         """Return each row's label, by the decision rule that was scored.

@@ -69,6 +69,8 @@ def fit_final(
     with warnings.catch_warnings():
         # A count that is too high was our choice and does no harm. Small classes have a warning of their own.
         warnings.filterwarnings("ignore", "n_components is|n_features_to_select is|The number of unique classes")
+        # Nor can the user set a member's parameters, and what these tell of was scored as it is.
+        warnings.filterwarnings("ignore", r"No direction tells|.* Raise \w+ to use more|.* a randomised SVD")
         chain, data = fit_chain(methods, screened)
         classifier.learn(data)
     classifier.decide_by(rule)

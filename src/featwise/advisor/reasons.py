@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from math import sqrt
 
+import numpy as np
+
 from featwise.advisor.outcome import Outcome
 from featwise.advisor.prior import Prior
 from featwise.advisor.requirements import Requirements
@@ -21,8 +23,9 @@ def reasons(
     if instant:
         what = "recipe and its score are" if outcome.is_predicted else "recipe is"
         yield f"No race was run. The {what} predicted from this table's profile and {past}."
-        if not outcome.is_predicted:
-            yield "Those did not measure what you ask, so the score comes from a short cross-validation."
+        did = "weighed the most promising recipes and " * requirements.blends
+        also = "" if outcome.is_predicted else " It also gave the score, since past experiments did not measure this."
+        yield f"A short cross-validation {did}set the decision.{also}"
     else:
         yield from _race(advice, outcome, requirements)
         yield f"The shortlist came from {past}."
@@ -39,6 +42,11 @@ def reasons(
     metric, race = requirements.metric, outcome.race
     if metric.positive is not None and metric.is_about_one_class:
         yield f"The positive class is {race.data.classes[metric.positive]}."
+    if metric.costs is not None:
+        costs = zip(advice.data.classes, metric.costs, strict=True)
+        each = listed(f"{cost:g} for the class {label}" for label, cost in costs if cost != 1) or "1"
+        others = ", and 1 for any other" * (0 < metric.costs.count(1) < len(metric.costs))
+        yield f"A row that gets the wrong label costs {each}{others}. Each row gets the label that risks least."
     if (reached := outcome.floor_reached) is not None:
         yield f"The floor on {metric.floored.name} was {metric.floor:g}; on held-out rows it reached {reached:.3f}."
 
@@ -55,22 +63,40 @@ def _race(advice: Advice, outcome: Outcome, requirements: Requirements) -> Itera
         what = "needs the fewest columns" if requirements.prefer == "small" else "is the quickest"
         yield f"It {what} among those within one standard error of the best {field}."
     else:
-        yield f"It was chosen out {field}.{' No blend did better.' * requirements.blends}"
-    top = advice.candidates[0]
-    if top.score != race.estimate(outcome.recipe).score and requirements.prefer in ("accuracy", "simple"):
+        yield f"It was chosen out {field}.{' No blend gave better probabilities.' * requirements.blends}"
+    own, corrected, top = race.estimate(outcome.recipe).score, advice.best.score, advice.candidates[0]
+    is_behind = top.score is not None and race.metric.sign * (round(top.score, 3) - round(own, 3)) > 0
+    if is_behind and requirements.prefer in ("accuracy", "simple"):
         name = "Another blend" if top.origin == BLEND else top.recipe
-        yield f"{name} scored better, but the choice goes by the probabilities, which hold less luck."
-    own, corrected = race.estimate(outcome.recipe).score, advice.best.score
-    yield f"Its own cross-validated score is {own:.3f}; allowing for its having been chosen gives {corrected:.3f}."
+        if top.origin == "feature count" and requirements.max_features is None:
+            yield f"{name} scored better, but it was built from the race's results, which flatters it."
+        else:
+            yield f"{name} scored better, but the choice goes by the probabilities, which hold less luck."
+    if round(own, 3) != round(corrected, 3):
+        yield (
+            f"Its own cross-validated score is {own:.3f}. The score to expect is {corrected:.3f}, "
+            "for which each row was predicted by a choice made without it."
+        )
+    if (sentence := reduction(advice)) and any(recipe.reduces for recipe in race.trials):
+        yield sentence
+
+
+def reduction(advice: Advice) -> str:
+    """Say how the advice compares with the same choice among the recipes that take all the features as they are."""
     if (plain := advice.no_reduction) is None or not advice.beats_chance:
-        return
-    if not outcome.recipe.reduces:
-        if any(recipe.reduces for recipe in race.trials):
-            yield "Reduction does not help here: no selector or extractor did clearly better than all the features."
-    elif plain.interval[0] > 0:
-        yield f"Reduction helps: it gains {plain.gain:.3f} over the best choice on all features as they are."
-    else:
-        yield f"Reduction gains nothing clear ({plain.gain:+.3f}): without it the score is {plain.score:.3f}."
+        return ""
+    recipe = advice.evidence.recipe
+    if not recipe.reduces:
+        return "No recipe that selects or extracts features earned a place."
+    members = recipe.steps[-1].nested if advice.blend else ()
+    reducing = sum(member.reduces for member in members)
+    where = f", in {reducing} of the {len(members)} members," * (reducing < len(members))
+    low, high = plain.interval
+    verdict = "helps" if low > 0 else "costs some of the score" if high < 0 else "makes no clear difference"
+    return (
+        f"Reduction{where} {verdict}: without it, expect {plain.score:z.3f}. "
+        f"The gain is {plain.gain:+z.3f} ({low:+z.3f} to {high:+z.3f})."
+    )
 
 
 def warnings(advice: Advice, outcome: Outcome, prior: Prior, screening: Screening) -> Iterator[str]:
@@ -96,6 +122,9 @@ def warnings(advice: Advice, outcome: Outcome, prior: Prior, screening: Screenin
         new = f" for a new {listed(screening.entity_columns)}" if screening.entity_columns else ""
         found = f"Nothing clearly beats chance ({advice.chance:.3f})"
         yield f"{found}. These features may say nothing about the label{new}."
+    totals = np.bincount(advice.evidence.y, advice.evidence.weights, len(advice.data.classes))
+    if untested := [label for label, total in zip(advice.data.classes, totals, strict=True) if not total]:
+        yield f"The score says nothing of these classes, since no row of theirs counted in a test: {listed(untested)}."
     unscored = advice.stopped and screening.suspects and not advice.without_suspects
     leaks = {decision.text for decision in screening.decisions if decision.flag == "--ignore"}
     for text in screening.warnings:

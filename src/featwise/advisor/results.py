@@ -75,9 +75,9 @@ class Threshold:
     at: float
 
     def statement(self, n_classes: int) -> str:
-        against = " against its best rival" * (n_classes > 2)
+        against = ", against its best rival's," * (n_classes > 2)
         at = f"{self.at:.3g}" if self.at < 0.99 else f"{self.at:.6g}"
-        return f"Threshold: {self.positive} is predicted from a probability of {at}{against}"
+        return f"Threshold: '{self.positive}' is predicted once its probability{against} passes {at}"
 
 
 @dataclass(frozen=True)
@@ -206,8 +206,12 @@ class Advice:
         """Return a recipe's text or, since a blend's is long, a few words for that."""
         if self.blend and recipe == self.best.recipe:
             return f"a blend of {len(self.blend)}"
-        is_blend = any(candidate.recipe == recipe and candidate.origin == BLEND for candidate in self.candidates)
-        return "a blend without reduction" if is_blend else recipe
+        origins = {candidate.recipe: candidate.origin for candidate in self.candidates}
+        if not recipe.startswith("blend(") or origins.get(recipe, BLEND) != BLEND:  # The user's own stays as given.
+            return recipe
+        if self.no_reduction and recipe == self.no_reduction.recipe and self.evidence.recipe.reduces:
+            return "a blend without reduction"
+        return "another blend" if self.blend else "a blend"
 
     def to_dict(self) -> dict[str, Any]:
         values = asdict(replace(self, evidence=None))  # type: ignore[arg-type]

@@ -12,7 +12,7 @@ _SHOWN_FEATURES = 20
 def show_advice(advice: Advice) -> None:
     data, best = advice.data, advice.best
     classes = listed((f"{label} ({count:,})" for label, count in data.classes.items()), 6)
-    terminal.say(f"{data.rows:,} rows, {data.features:,} features; classes: {classes}")
+    terminal.say(f"{data.rows:,} rows, {data.features:,} feature{'s' * (data.features != 1)}; classes: {classes}")
     if data.left_out:
         terminal.say("Left out: " + listed(f"{name} ({why})" for name, why in data.left_out.items()))
     for decision in advice.screening:
@@ -24,11 +24,13 @@ def show_advice(advice: Advice) -> None:
     terminal.say()
     terminal.say(f"Best recipe: {advice.title_of(best.recipe)}", "bold")
     if advice.blend:
-        members = [[f"{member.weight:.2f}", member.recipe, f"{member.score:.3f}"] for member in advice.blend]
+        members = [[f"{member.weight:.2f}", member.recipe, f"{member.score:z.3f}"] for member in advice.blend]
         terminal.show_table(["Weight", "Member", "CV score"], members, (1,))
         terminal.say(f"Best single recipe: {advice.best_single} (--prefer simple)")
         terminal.say()
-    terminal.say(f"{label}: {best.score:.3f} (90% interval {span(best.interval)}; chance {advice.chance:.3f})", "bold")
+    context = f"90% interval {span(best.interval)}; chance {advice.chance:z.3f}"
+    lower = "; lower is better" * (advice.evidence.metric.sign < 0)
+    terminal.say(f"{label}: {best.score:z.3f} ({context}{lower})", "bold")
     _show_alternatives(advice, "bold")
     if advice.threshold:
         terminal.say(f"{advice.threshold.statement(len(data.classes))} (predict --threshold).")
@@ -47,7 +49,7 @@ def show_advice(advice: Advice) -> None:
     )
     if counts := advice.feature_counts:
         terminal.say()
-        terminal.say("Score by number of features: " + ", ".join(f"{c.n_features:.0f}: {c.score:.3f}" for c in counts))
+        terminal.say("Score by number of features: " + ", ".join(f"{c.n_features:.0f}: {c.score:z.3f}" for c in counts))
 
     terminal.say()
     terminal.say("Why", "bold")
@@ -63,14 +65,14 @@ def show_comparison(comparison: Comparison) -> None:
     for text in dict.fromkeys([*(decision.text for decision in comparison.screening), *comparison.warnings]):
         terminal.note(text)
     scored = [candidate for candidate in comparison.candidates if isinstance(candidate, Compared)]
-    rows = [[c.recipe, f"{c.score:.3f}", span(c.interval), _behind(c), f"{c.n_features:,.0f}"] for c in scored]
+    rows = [[c.recipe, f"{c.score:z.3f}", span(c.interval), _behind(c), f"{c.n_features:,.0f}"] for c in scored]
     terminal.show_table(["Recipe", "Score", "90% interval", "Behind by", "Features"], rows)
     for candidate in comparison.candidates:
         if candidate.error:
             terminal.say(f"{candidate.recipe} failed: {candidate.error}", "yellow")
     best, summary = comparison.best, f"Scores are {comparison.metric.replace('_', ' ')}."
     if len(scored) > 1:
-        summary += f" Allowing for the choice, expect {best.score:.3f} ({span(best.interval)}) from {best.recipe}."
+        summary += f" Allowing for the choice, expect {best.score:z.3f} ({span(best.interval)}) from {best.recipe}."
     terminal.say(f"\n{summary}")
     _show_alternatives(comparison)
 
@@ -78,21 +80,23 @@ def show_comparison(comparison: Comparison) -> None:
 def _show_alternatives(result: Advice | Comparison, style: str | None = None) -> None:
     for lead, other in (("Without", result.without_suspects), ("For known values of", result.if_independent)):
         if other:
-            terminal.say(f"{lead} {listed(other.columns, 4)}: {other.score:.3f} ({span(other.interval)})", style)
+            terminal.say(f"{lead} {listed(other.columns, 4)}: {other.score:z.3f} ({span(other.interval)})", style)
 
 
 def _behind(candidate: Compared) -> str:
+    if candidate.misses_floor:
+        return "misses the floor"
     return (
         f"{candidate.behind:.3f} ± {candidate.behind_error:.3f}" if candidate.behind_error or candidate.behind else ""
     )
 
 
 def span(interval: tuple[float, float] | None) -> str:
-    return "" if interval is None else f"{interval[0]:.3f} to {interval[1]:.3f}"
+    return "" if interval is None else f"{interval[0]:z.3f} to {interval[1]:z.3f}"
 
 
 def _cells(candidate: Candidate) -> list[str]:
-    return [f"{candidate.score:.3f}", f"{candidate.n_features:,.0f}"]
+    return [f"{candidate.score:z.3f}", f"{candidate.n_features:,.0f}"]
 
 
 def _features(advice: Advice) -> str:

@@ -22,7 +22,11 @@ KnowledgeFile = Annotated[
 ]
 Costs = Annotated[
     list[str] | None,
-    Parameter(negative="", help="LABEL=N: missing this class costs N, and any other error 1. Repeat for more."),
+    Parameter(
+        negative="",
+        allow_leading_hyphen=True,
+        help="LABEL=N: missing this class costs N, and any other error 1. Repeat for more.",
+    ),
 ]
 Scheduler = Annotated[str | None, Parameter(help="Address of a Dask scheduler on which to run the trials.")]
 Independent = Annotated[
@@ -34,6 +38,8 @@ def parse_costs(texts: list[str] | None) -> dict[object, float] | None:
     costs: dict[object, float] = {}
     for text in texts or ():
         label, equals, number = text.rpartition("=")
+        if label.strip() in costs:
+            raise InputError(f"--cost names the class {label.strip()!r} twice. Give each class one cost.")
         try:
             costs[label.strip()] = float(number if equals else "")
         except ValueError as error:

@@ -86,6 +86,11 @@ class Bootstrap:
             reach = np.sqrt(doubt * share * (1 - share) + doubt**2 / 4)
             least, most = ((share + doubt / 2 + side * reach) / (1 + doubt) for side in (-1, 1))
             score, low, high = np.clip([score, min(low, least), max(high, most)], *self.metric.bounds).tolist()
+        elif self.metric.costs is not None and self.metric.needs == "labels":
+            # Likewise, a costly class of which no row was missed may yet be missed at Wilson's rate.
+            totals, counts = np.bincount(self.y, self.weights), self._effective_counts
+            stakes = totals / totals.sum() * self.metric.costs[: len(totals)]
+            high = max(high, score + (stakes * REACH**2 / (counts + REACH**2)).max())
         return Estimate(score, float(min(low, score)), float(max(high, score)))
 
     def sample_size(self, metric: Metric) -> float:

@@ -184,6 +184,8 @@ def get_metric(
     if isinstance(given, str):
         given = given.strip().lower().replace("-", "_").replace(" ", "_")
         given = _SCIKIT_LEARN_NAMES.get(given, given)
+    if cost is not None and not isinstance(cost, Mapping):
+        raise InputError(f"cost maps a label to the cost of missing it, as in {{'fraud': 20}}, and cannot be {cost!r}.")
     if cost and given in (BALANCED_ACCURACY.name, COST.name):
         metric = COST
     elif given == COST.name:
@@ -209,8 +211,6 @@ def get_metric(
 
 
 def _costs(cost: Mapping[object, float], data: Labelled) -> tuple[float, ...]:
-    if not isinstance(cost, Mapping):
-        raise InputError(f"cost maps a label to the cost of missing it, as in {{'fraud': 20}}, and cannot be {cost!r}.")
     costs = [1.0] * data.n_classes
     for label, value in cost.items():
         if isinstance(value, bool) or not isinstance(value, Real) or not 1e-9 <= float(value) <= 1e9:

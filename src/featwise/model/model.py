@@ -62,7 +62,7 @@ class Model:
 
     @cached_property
     def _seen(self) -> Array:
-        """Mask of the features that the classifier reads: a vote's members, for one, each pick their own."""
+        """Mask of the features that the classifier reads: a blend's members, for one, each pick their own."""
         features = self.steps.output(self.schema)
         seen = np.zeros(features.width, bool)
         if self.classifier is not None:
@@ -130,7 +130,7 @@ class Model:
         data = labelled_as(scores, y, self.classes, sample_weight)
         if metric is None and self.about.get("scorer"):
             raise InputError(f"The scorer {self.about['metric']} is not in the model file. Pass it as metric.")
-        cost = self.about.get("cost") if metric in (None, "balanced_accuracy", "cost") else None
+        cost = self.about.get("cost") if metric in (None, "cost") else None
         metric = metric or self.about.get("metric", "accuracy")
         measure = get_metric(metric, data, self.about.get("positive") if isinstance(metric, str) else None, cost=cost)
         if measure.needs != "labels" and self.calibration is not None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from featwise.advisor.reasons import reduction
 from featwise.advisor.results import Advice
 from featwise.errors import listed
 from featwise.files.options import Options
@@ -49,8 +50,8 @@ def report_html(advice: Advice, file: str | os.PathLike[str] | None = None, read
             code=snippet(advice, name, reading),
             file=None if name == STANDARD_INPUT else name,
             benchmarks=scores.benchmarks(advice),
-            steps=list(wording.explained(advice.evidence.recipe)),
-            reasons=wording.reasons_besides_rules(advice),
+            steps=wording.explained(advice),
+            reasons=wording.further_reasons(advice),
             left_out=_by_reason(advice.data.left_out),
             measures=[(MEASURES[measure], value) for measure, value in advice.profile.items()],
             version=version("featwise"),
@@ -69,6 +70,7 @@ def _answer(advice: Advice, n_candidates: int) -> dict[str, Any]:
         "advice": advice,
         "predicted": advice.estimate == "predicted",
         "leaders": scores.leaders(advice, n_candidates),
+        "reduction": reduction(advice),
         "tags": scores.tags(advice),
     }
 
@@ -112,5 +114,5 @@ def _templates() -> Environment:
     )
     words = (wording.short, wording.counted, wording.score, wording.number, wording.percent, listed)
     templates.filters |= {word.__name__: word for word in words}
-    templates.globals |= {"wording": wording, "Scale": scores.Scale}
+    templates.globals |= {"wording": wording, "Scale": scores.Scale, "candidate_of": scores.entry}
     return templates

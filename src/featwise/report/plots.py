@@ -40,7 +40,7 @@ def plot_candidates(advice: Advice, ax: Axes | None = None, *, top: int = 12) ->
         filled = candidate.status in scores.COMPLETE
         ax.plot(np.array(candidate.interval), [row, row], color=colour)
         ax.plot(np.array([candidate.score]), [row], "o", color=colour, markerfacecolor=colour if filled else "white")
-    _name_rows(ax, (candidate.recipe for candidate in shown))
+    _name_rows(ax, (advice.title_of(candidate.recipe) for candidate in shown))
     ax.set_xlabel(metric_heading(advice))
     return ax
 
@@ -73,7 +73,9 @@ def plot_loadings(advice: Advice, ax: Axes | None = None, *, top: int = 15) -> A
     """Draw the weights of the ``top`` inputs in the first extracted features, each against its heaviest."""
     check_number("top", top, 1, whole=True)
     if (found := features.loadings(advice, top)) is None:
-        raise InputError(f"The recipe {advice.best.recipe} has no linear extractor. Use plot_features.")
+        raise InputError(
+            f"The recipe, {advice.title_of(advice.best.recipe)}, has no linear extractor. Use plot_features."
+        )
     ax = _axes(ax)
     ax.imshow(found.weights, cmap="RdBu", vmin=-1.3, vmax=1.3, aspect="auto")
     _write_cells(ax, found.weights, [f"{weight:z.2f}" for weight in found.weights.flat])

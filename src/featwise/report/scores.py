@@ -59,8 +59,10 @@ def entry(advice: Advice, recipe: str) -> Candidate:
 
 def tags(advice: Advice) -> dict[str, str]:
     """Return what is special about each recipe that is shown wherever it ranks."""
-    plain = {advice.no_reduction.recipe: "best without reduction"} if advice.no_reduction else {}
-    return {advice.best_single: "best single", **plain, advice.best.recipe: "chosen"}
+    plain = {}
+    if recipe := advice.no_reduction and advice.no_reduction.recipe:
+        plain = {recipe: "the baseline" if advice.title_of(recipe) != recipe else "best without reduction"}
+    return {**plain, advice.best_single: "best single", advice.best.recipe: "chosen"}
 
 
 def leaders(advice: Advice, most: int) -> list[Candidate]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from featwise.advisor.reasons import reduction
 from featwise.advisor.results import Advice, Candidate
 from featwise.recipes.recipe import Recipe
 from featwise.report.scores import COMPLETE, entry
@@ -61,33 +62,29 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
-def explained(recipe: Recipe, depth: int = 0) -> Iterator[Explanation]:
+def explained(advice: Advice) -> list[Explanation]:
+    """Explain the recipe's steps. A blend's members stand in a table, so each of their methods is explained once."""
+    recipe = advice.evidence.recipe
+    if not advice.blend:
+        return list(_in_order(recipe))
+    summaries = {step.key: step.entry.summary.rstrip(".") for step in recipe.all_steps()}
+    return [Explanation(key, f"{summary}.", int(key != "blend")) for key, summary in summaries.items()]
+
+
+def _in_order(recipe: Recipe, depth: int = 0) -> Iterator[Explanation]:
     for step in recipe.steps:
         settings = ", ".join(f"{name}={value}" for name, value in step.settings)
         kept = f". Keeps {step.count:,}" if step.count else ""
         meaning = f"{step.entry.summary.rstrip('.')}{kept}."
         yield Explanation(f"{step.key}({settings})" if settings else step.key, meaning, depth)
         for nested in step.nested:
-            yield from explained(nested, depth + 1)
+            yield from _in_order(nested, depth + 1)
 
 
-def reduction(advice: Advice) -> str:
-    """Say how the advice compares with the best recipe that takes all the features as they are."""
-    if (plain := advice.no_reduction) is None or not advice.beats_chance:
-        return ""
-    if not advice.evidence.recipe.reduces:
-        return "Selecting or extracting features did not help."
-    low, high = plain.interval
-    verdict = "helps" if low > 0 else "costs some of the score" if high < 0 else "makes no clear difference"
-    return (
-        f"Reduction {verdict}: the best recipe without it scores {score(plain.score)}, "
-        f"so the gain is {plain.gain:+z.3f} ({low:+z.3f} to {high:+z.3f})."
-    )
-
-
-def reasons_besides_rules(advice: Advice) -> list[str]:
-    """Return the reasons that do not quote a rule, for a page on which the rules have a list of their own."""
-    return [reason for reason in advice.reasons if not any(rule.statement in reason for rule in advice.rules)]
+def further_reasons(advice: Advice) -> list[str]:
+    """Return the reasons that a page does not give elsewhere: in its answer, or in its list of rules."""
+    others = [reason for reason in advice.reasons if reason != reduction(advice)]
+    return [reason for reason in others if not any(rule.statement in reason for rule in advice.rules)]
 
 
 def small_classes(advice: Advice) -> list[str]:

@@ -37,10 +37,14 @@ class Winner:
 
 @dataclass(frozen=True)
 class Compared(Candidate):
-    """A candidate, with how far it is ``behind`` the best on the same folds, and the standard error of that."""
+    """A candidate, with how far it is ``behind`` the best on the same folds, and the standard error of that.
+
+    One whose own decision ``misses_floor`` is marked down for that, in its place and in ``behind``.
+    """
 
     behind: float = 0.0
     behind_error: float = 0.0
+    misses_floor: bool = False
 
 
 @dataclass(frozen=True)
@@ -124,4 +128,7 @@ def _winner(race: Race) -> Winner:
 def _compared(race: Race, recipe: Recipe, leader: Recipe) -> Compared:
     own, best = race.draws(recipe), race.draws(leader)
     error = float((best.drawn - own.drawn).std())
-    return Compared(**asdict(candidate(race, recipe, "given")), behind=best.merit - own.merit, behind_error=error)
+    metric, found = race.metric, race.out_of_fold([recipe])
+    missed = metric.floor is not None and metric.floored(found.y, found.judged(), found.weights) < metric.floor - 1e-9
+    entry = asdict(candidate(race, recipe, "given"))
+    return Compared(**entry, behind=best.merit - own.merit, behind_error=error, misses_floor=missed)

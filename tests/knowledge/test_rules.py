@@ -130,9 +130,9 @@ def test_the_users_rules_steer_the_advice_and_nothing_is_stored(tmp_path):
 
 
 @pytest.mark.parametrize("preferred", ["tree(leaf=5)", "cmim(k=2) > knn(k=9)"])
-def test_a_heavy_rule_of_the_users_decides_the_single_recipe_of_instant_advice(preferred, tmp_path):
+def test_a_heavy_rule_of_the_users_decides_instant_advice(preferred, tmp_path):
     Store(tmp_path / "k").put_rules([rule(id="mine", prefer=preferred, weight=10)])
-    advice = fw.Advisor(instant=True, prefer="simple", knowledge=tmp_path / "k").fit(*base_frame()).advice_
+    advice = fw.Advisor(instant=True, knowledge=tmp_path / "k").fit(*base_frame()).advice_
     assert advice.best.recipe == preferred
     assert [fired.id for fired in advice.rules if fired.decisive] == ["mine"]
 

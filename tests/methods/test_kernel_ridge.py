@@ -129,12 +129,9 @@ def spoiled(how):
     return X, y
 
 
-SIX_CONTRASTS = pytest.mark.xfail(strict=True, reason="the largest coefficients are of the least explained contrasts")
-
-
 @pytest.mark.parametrize(
     "how",
-    ["one huge cell", "missing", "a class of one row", "categories", pytest.param("many classes", marks=SIX_CONTRASTS)],
+    ["one huge cell", "missing", "a class of one row", "categories", "many classes"],
 )
 def test_a_pair_that_matters_only_together_is_found(how):
     X, y = spoiled(how)

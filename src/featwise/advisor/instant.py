@@ -62,7 +62,7 @@ def recommended(problem: Problem, prior: Prior) -> list[int]:
 def members(problem: Problem, prior: Prior) -> list[int]:
     """Return the recipe that the knowledge recommends and, for a blend, those that it expects to add most to it."""
     order = recommended(problem, prior)
-    if not problem.requirements.blends:
+    if not problem.requirements.blends or prior.is_users_choice(order[0]):
         return order[:1]
     adapter = RecipeAdapter(problem.requirements, problem.data, min(len(problem.data), _CALIBRATION_ROWS))
     chosen, spent = order[:1], adapter.cost(adapter(prior.forecast.recipes[order[0]]))

@@ -13,7 +13,7 @@ from featwise.recipes.recipe import Recipe
 
 _POINTS = 0.15
 """By what share one unit of a rule's weight × confidence lowers a recipe's predicted log loss."""
-_VERIFIED_POINTS = 0.02
+_VERIFIED_POINTS = 0.005
 """The same for a shipped rule, which mostly repeats what the facts say."""
 _SHARE_PER_POINT = 5
 
@@ -54,6 +54,10 @@ class Prior:
     def shares(self) -> Array:
         """Each recipe's expected share in a blend, where 1 is an equal one."""
         return np.asarray(self.forecast.shares * np.exp(np.clip(_SHARE_PER_POINT * self.points, -3, 3)))
+
+    def is_users_choice(self, position: int) -> bool:
+        """Tell whether a rule of the user's, or one that they raised, speaks for a recipe."""
+        return any(rule.vote(self.forecast.recipes[position]) > 0 for rule in self.rules if _is_raised(rule))
 
     def decisive(self, decide: Callable[["Prior"], object]) -> list[Rule]:
         """Return the rules without which ``decide`` would give another result."""

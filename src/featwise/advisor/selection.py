@@ -5,13 +5,13 @@ by the choice, the calibration and the threshold that were fitted without it. No
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from featwise.arrays import Array
 from featwise.evaluation.blending import fit_blend
-from featwise.evaluation.bootstrap import Draws, Estimate
+from featwise.evaluation.bootstrap import REACH, Draws, Estimate
 from featwise.evaluation.decision import DecisionRule
 from featwise.evaluation.out_of_fold import OutOfFold
 from featwise.kernels.threads import single_threaded
@@ -77,5 +77,20 @@ def choose(race: Race, entrants: Sequence[Recipe], policy: Policy) -> Choice:
             judged[part] = new.judged(rule=rule)
     draws = race.bootstrap().draws(judged)
     estimate = race.bootstrap().estimate(draws.scores)
+    if race.metric.floor is not None:
+        estimate = _with_doubtful_threshold(estimate, found.blended(members, weights), race)
     recipes = [entrants[member] for member in members]
     return Choice(recipes, weights.tolist(), final_rule, probabilities, predicted, judged, draws, estimate)
+
+
+def _with_doubtful_threshold(estimate: Estimate, chosen: OutOfFold, race: Race) -> Estimate:
+    """Widen an interval for the few rows that set the threshold: the floor may really be met later, or sooner."""
+    floor = race.metric.floor or 0
+    doubt = REACH * np.sqrt(floor * (1 - floor) / race.bootstrap().sample_size(race.metric.floored))
+    floors = np.clip([floor + doubt, floor, floor - doubt], 1e-9, 1 - 1e-9).tolist()
+    low, middle, high = (replace(chosen, metric=replace(race.metric, floor=other)).scores()[0] for other in floors)
+    below, above = (
+        np.hypot(estimate.score - estimate.low, middle - low),
+        np.hypot(estimate.high - estimate.score, high - middle),
+    )
+    return Estimate(estimate.score, max(0.0, estimate.score - float(below)), min(1.0, estimate.score + float(above)))

@@ -14,11 +14,15 @@ from featwise.evaluation.calibration import Calibrated, LogLoss
 MOST_MEMBERS = 5
 _PULL = 10.0
 _LEAST_SHARE = 0.05
+_SAYS_NOTHING = 0.2
 _STEPS = 10
 
 
 def blend_shares(loss: LogLoss, margins: Array, expected: Array, start: Array | None = None) -> Array:
     """Return the candidates' non-negative shares, which add up to about 1, by Newton's method."""
+    # A candidate that says next to nothing does no harm either, so the pull alone would keep its share.
+    spreads = margins.std(axis=2).sum(axis=1)
+    expected = expected * (spreads >= _SAYS_NOTHING * spreads.max())
     expected = expected / expected.sum()
     flat = margins.reshape(len(margins), -1)
 

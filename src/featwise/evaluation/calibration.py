@@ -12,7 +12,7 @@ from featwise.arrays import Array
 from featwise.operations.pooling import Temper, log_lifts
 
 _EXPONENTS = (1e-3, 20.0)
-_TILT_PENALTY = 10.0
+_TILT_PENALTY = 1.0
 _STEPS = 12
 
 

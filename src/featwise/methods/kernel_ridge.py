@@ -22,10 +22,8 @@ from featwise.table import Labelled
 
 _BANDWIDTH = 3
 """The kernel's width, in median distances."""
-_GRADIENT_OUTPUTS = 6
-"""With more classes than this, the gradients are taken of the leading contrasts between them."""
-_LEAST_WEIGHT = 1e-20
-"""A lighter row counts for nothing either, and its penalty would overflow."""
+_GRADIENT_OUTPUTS = 10
+"""With more classes than this, the gradients are taken of so many random contrasts between them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +39,8 @@ class KernelFit:
         assert self.pulls is not None
         outputs = self.coefficients
         if outputs.shape[1] > _GRADIENT_OUTPUTS:
-            outputs = outputs @ np.linalg.eigh(outputs.T @ outputs)[1][:, -_GRADIENT_OUTPUTS:]
+            draws = np.random.default_rng(0).normal(size=(outputs.shape[1], _GRADIENT_OUTPUTS))
+            outputs = outputs @ np.linalg.qr(draws)[0].astype(np.float32)
         totals = self.pulls @ outputs
         return np.vstack(
             [self.pulls @ (a[:, None] * points) - t[:, None] * points for a, t in zip(outputs.T, totals.T, strict=True)]

@@ -36,8 +36,6 @@ _CHEAP_SECONDS = 0.03
 _SURE = 1.645
 """So many standard errors behind is clearly behind."""
 _NO_SHARE = 0.02
-_SAYS_NOTHING = 0.2
-"""The spread of a candidate's calibrated margins, as a share of the leader's, under which it is of no use."""
 _NESTED_FOLDS = 5
 
 
@@ -173,9 +171,6 @@ class Race:
         with single_threaded():
             leader = int(found.merits().argmax())
             shares = blend_shares(found.loss, found.calibrated.margins, np.ones(len(rivals)))
-        # A candidate that says nothing does a blend no harm either, so the pull alone would keep its share.
-        spreads = found.calibrated.margins.std(axis=2).sum(axis=1)
-        shares[spreads < _SAYS_NOTHING * spreads[leader]] = 0
 
         def is_behind(recipe: Recipe) -> bool:
             if self.metric.needs == "ranking":

@@ -30,7 +30,7 @@ class EncodedClassifier(Classifier):
     balanced: bool = True
 
     fits_evenly: ClassVar[bool] = False
-    """It would pass a rare class over, so it learns with the classes weighing the same, and is corrected after."""
+    """It would pass a rare class over, so if ``balanced`` it learns with the classes weighing the same."""
     takes_missing: ClassVar[bool] = False
 
     def encoding(self, table: Table) -> Encode:
@@ -74,7 +74,7 @@ class EncodedClassifier(Classifier):
         if len(present) == 1 or not self.encoding_.gain.any():  # There is nothing to learn but the shares.
             self.constant_ = Constant(shares)
         else:
-            if self.fits_evenly:
+            if self.fits_evenly and self.balanced:
                 weights, factors = weights / shares[y], factors * shares
             self._fit_numbers(self.encoding_.compute(data.table), y, weights / weights.mean())
         self.reweigh_ = Reweigh(present, factors, data.n_classes)

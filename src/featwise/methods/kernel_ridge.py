@@ -24,6 +24,8 @@ _BANDWIDTH = 3
 """The kernel's width, in median distances."""
 _GRADIENT_OUTPUTS = 10
 """With more classes than this, the gradients are taken of so many random contrasts between them."""
+_LEAST_WEIGHT = 1e-20
+"""A lighter row counts for nothing either, and its penalty would overflow."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -85,10 +85,11 @@ def test_compare_keeps_a_recipes_own_decision_and_gives_the_others_one_rule():
         ({"time": 1}, "measured"),
         ({"metric": "sensitivity", "floor": 0.8}, "measured"),
         ({"cost": {"rare": 3}}, "measured"),
-        ({"metric": "log_loss"}, "predicted"),
+        ({"metric": "log_loss"}, "measured"),
+        ({"metric": "accuracy"}, "predicted"),
         ({"metric": make_scorer(fbeta_score, beta=2, pos_label="rare")}, "measured"),
     ],
-    ids=["time", "floor", "cost", "log loss", "scorer"],
+    ids=["time", "floor", "cost", "log loss", "accuracy", "scorer"],
 )
 def test_instant_advice_serves_any_goal_and_measures_what_it_cannot_predict(settings, estimate):
     advisor = fw.Advisor(instant=True, n_jobs=1, **settings).fit(*gaussians(0, 600, 0.3))

@@ -32,6 +32,9 @@ def test_the_shares_are_those_of_a_general_optimiser(rows, n_classes):
     given.append(softmax(np.log(given[0]) + np.random.default_rng(1).normal(size=given[0].shape), axis=1))
     loss, found = calibrated(y, weights, given)
     margins, expected = found.margins.astype(np.float64), np.array([0.4, 0.3, 0.29, 0.01])
+    spreads = margins.std(axis=2).sum(axis=1)
+    expected = np.where(spreads < 0.2 * spreads.max(), 0, expected)  # Nothing is expected of a flat candidate.
+    expected /= expected.sum()
 
     def objective(shares):
         return plain_loss(np.tensordot(shares, margins, 1).T, y, weights) + 10 * ((shares - expected) ** 2).sum()

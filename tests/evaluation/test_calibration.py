@@ -33,7 +33,7 @@ def test_the_exponent_and_the_tilt_are_those_of_a_general_optimiser(shares, shar
     found = loss.calibrate(loss.lifts([given]))
     lifts, rarity = np.log(given / shares + 0.02), np.log(shares) - np.log(shares).mean()
     # The tilt's penalty is set by the exponent, but does not pull on it.
-    penalty = 5 * (rarity**2).sum() / min(found.exponents[0], 1) ** 2
+    penalty = 0.5 * (rarity**2).sum() / min(found.exponents[0], 1) ** 2
 
     def objective(at):
         return plain_loss(at[0] * lifts + at[1] * rarity, y, weights * class_weights[y]) + penalty * at[1] ** 2

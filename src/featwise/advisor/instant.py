@@ -29,11 +29,15 @@ _BLEND_SECONDS = 0.35
 
 
 def is_predictable(problem: Problem) -> bool:
-    """Tell whether the stored experiments measured what is asked. They know no floor, cost, time or chosen class."""
+    """Tell whether the stored experiments measured what is asked. They know no floor, cost, time or chosen class.
+
+    A log loss follows from the profile too loosely to be reported.
+    """
     metric, data = problem.requirements.metric, problem.data
     usual = data.position_of(None) if data.n_classes == 2 else None
     other_class = metric.positive != usual and (metric.is_about_one_class or metric.needs == "ranking")
     stored = metric.name in METRICS and metric.is_builtin and metric.floor is None
+    stored &= metric.needs != "probabilities"
     return stored and not other_class and problem.splitting.times is None
 
 

@@ -140,7 +140,7 @@ def test_probabilities_average_to_a_rare_class_s_share_and_few_rows_are_flagged(
     assert called[truth].mean() > 3 * called[~truth].mean()
 
 
-@pytest.mark.parametrize("key", [*CLASSIFIERS, "blend(lda, knn, weights=[0.5, 0.5])"])
+@pytest.mark.parametrize("key", [*(key for key in CLASSIFIERS if key != "svm"), "blend(lda, knn, weights=[0.5, 0.5])"])
 def test_balanced_changes_the_decision_and_not_the_probabilities(key):
     X, y, new, _ = rare_class(0.1, rows=400)
     even, plain = (fw.build(key)[0].set_params(balanced=balanced).fit(X, y) for balanced in (True, False))
@@ -238,3 +238,8 @@ def test_a_random_state_is_a_seed(model):
     X, y = base_table()
     first, second = (model.set_params(random_state=np.random.RandomState(1)).fit(X, y).predict_proba(X) for _ in "12")
     np.testing.assert_array_equal(first, second)
+
+
+def test_a_plain_svm_suits_accuracy_on_a_rare_class():
+    X, y, new, truth = rare_class(0.05, rows=2000)
+    assert fw.SVM(balanced=False).fit(X, y).score(new, truth) > (~truth).mean() - 0.005

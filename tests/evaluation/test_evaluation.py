@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from featwise.evaluation.bootstrap import Bootstrap
+from featwise.evaluation.bootstrap import Bootstrap, Estimate
 from featwise.evaluation.metrics import BALANCED_ACCURACY, METRICS, get_metric
 from featwise.evaluation.splits import time_folds
 from featwise.evaluation.task import make_folds
@@ -71,3 +71,8 @@ def test_a_costly_class_that_was_never_missed_still_shows_doubt():
     bootstrap = Bootstrap(rows(y), np.arange(100), get_metric("cost", rows(y), cost={1: 100}), 0)
     found = bootstrap.estimate(bootstrap.draws(np.eye(2)[y]).scores)
     assert (found.score, found.low, found.high) == pytest.approx((0, 0, 5 * 1.644854**2 / (5 + 1.644854**2)))
+
+
+def test_a_widened_interval_keeps_its_score_and_its_bounds():
+    wider = Estimate(0.9, 0.8, 0.99).widened(1.5, (0, 1))
+    assert (wider.score, wider.low, wider.high) == pytest.approx((0.9, 0.75, 1))

@@ -28,6 +28,11 @@ class Estimate:
     def interval(self) -> tuple[float, float]:
         return self.low, self.high
 
+    def widened(self, factor: float, bounds: tuple[float, float]) -> "Estimate":
+        """Return the estimate with each end of its interval ``factor`` times as far from the score."""
+        low, high = np.clip(self.score + factor * (np.array(self.interval) - self.score), *bounds).tolist()
+        return Estimate(self.score, low, high)
+
     @property
     def standard_error(self) -> float:
         """The standard error that the interval implies."""

@@ -66,7 +66,8 @@ def test_chance_is_that_of_the_tested_rows():
 def test_five_positives_leave_sensitivity_in_doubt():
     y = np.arange(120) % 24 == 0
     found = advice(noise(120).add(8 * y, axis=0), y, metric="sensitivity")
-    assert found.best.interval[0] == pytest.approx(5 / (5 + 1.644854**2), abs=0.02)
+    wilson = 5 / (5 + 1.644854**2)
+    assert found.best.interval[0] == pytest.approx(1 - 1.2 * (1 - wilson), abs=0.02)
 
 
 def test_a_given_classifier_is_not_balanced_under_accuracy():

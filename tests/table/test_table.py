@@ -133,3 +133,8 @@ def test_plain_columns_of_text_and_labels_bring_no_warning():
     column = pd.Series(["b", "a", "b"], dtype=object)
     data = labelled(as_table(column.to_frame("x")), column, groups=column)
     assert data.y.tolist() == data.table.values[:, 0].tolist() == [1, 0, 1]
+
+
+def test_an_unknown_numbered_class_gets_no_guess():
+    with pytest.raises(fw.InputError, match=r"Choose from '\+1', '-1'"):
+        labelled(as_table([[0], [1]]), ["+1", "-1"]).position_of("1")

@@ -9,7 +9,7 @@ import pandas as pd
 from featwise.arrays import Array
 from featwise.cells.spelling import spell
 from featwise.cells.typed import array_of
-from featwise.errors import InputError, listed
+from featwise.errors import InputError, listed, unknown
 from featwise.table.frames import unmasked
 from featwise.table.table import Table
 
@@ -58,7 +58,9 @@ def position_among(label: object, classes: Array) -> int:
     """Return where a label, or its text, stands among the classes."""
     names = [spell(name) for name in classes.tolist()]
     if spell(label) not in names:
-        # The nearest spelling is no help here: that of 1 may be -1.
+        if any(map(str.isalpha, spell(label))):
+            raise unknown("class", label, names)
+        # The nearest spelling of a number is no help: that of 1 may be -1.
         raise InputError(f"Unknown class {label!r}. Choose from {listed(map(repr, names), 12)}.")
     return names.index(spell(label))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from featwise.advisor.results import BLEND, Candidate, Gain, Member
 from featwise.advisor.search import Search
-from featwise.advisor.selection import Choice, choose
+from featwise.advisor.selection import WIDENING, Choice, choose
 from featwise.evaluation.bootstrap import LEVEL, Estimate
 from featwise.recipes.recipe import Recipe, make_step
 from featwise.trials.race import Race
@@ -109,4 +109,5 @@ def candidate(race: Race, recipe: Recipe, origin: str = "") -> Candidate:
 def _gain(race: Race, choice: Choice, baseline: Choice, recipe: Recipe) -> Gain:
     gains = race.metric.sign * (choice.draws.scores - baseline.draws.scores)
     low, high = np.quantile(gains, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
-    return Gain(str(recipe), baseline.estimate.score, float(gains.mean()), (low, high))
+    gain = Estimate(float(gains.mean()), low, high).widened(WIDENING, (-np.inf, np.inf))
+    return Gain(str(recipe), baseline.estimate.score, gain.score, gain.interval)

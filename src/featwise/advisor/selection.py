@@ -20,7 +20,7 @@ from featwise.trials.race import Race
 
 Policy = Callable[[OutOfFold], tuple[Array, Array]]
 """Gives the positions of the chosen candidates, and their weights."""
-_WIDENING = 1.2
+WIDENING = 1.2
 """Resampling takes the rows' errors for independent, but each row also taught the models that predict the others.
 
 This factor gives 90% coverage on the public tables.
@@ -81,7 +81,7 @@ def choose(race: Race, entrants: Sequence[Recipe], policy: Policy) -> Choice:
             predicted[part] = rule.scores(new.probabilities[0]).argmax(axis=1)
             judged[part] = new.judged(rule=rule)
     draws = race.bootstrap().draws(judged)
-    estimate = race.bootstrap().estimate(draws.scores).widened(_WIDENING, race.metric.bounds)
+    estimate = race.bootstrap().estimate(draws.scores).widened(WIDENING, race.metric.bounds)
     if race.metric.floor is not None:
         estimate = _with_doubtful_threshold(estimate, found.blended(members, weights), race)
     recipes = [entrants[member] for member in members]

@@ -115,3 +115,36 @@ def test_threads_change_neither_a_blend_nor_its_probabilities():
     one, three = (fw.Advisor(instant=True, metric="f1", n_jobs=n_jobs).fit(X, y) for n_jobs in (1, 3))
     assert one.advice_ == three.advice_
     np.testing.assert_array_equal(one.predict_proba(X), three.predict_proba(X))
+
+
+@pytest.mark.parametrize("instant", [True, False])
+def test_a_threshold_is_set_on_all_the_rows(instant, monkeypatch):
+    monkeypatch.setattr("featwise.advisor.search._ENOUGH_ROWS", 0)
+    classifier = "forest" if instant else "forest(trees=100)"
+    advisor = fw.Advisor(instant=instant, metric="specificity", floor=0.7, classifier=classifier, n_jobs=1)
+    advisor.fit(*gaussians(0, 12_000, 0.015))
+    X, y = gaussians(1, 3000, 0.5)
+    assert len(advisor.advice_.evidence.y) == 12_000
+    assert np.mean(advisor.predict(X)[y == "rare"] == "rare") == pytest.approx(0.7, abs=0.08)
+
+
+def test_a_floor_that_only_flagging_every_row_meets_is_missed_aloud():
+    advisor = fw.Advisor(metric="specificity", floor=0.9, classifier="knn(k=1)").fit(*gaussians(0, 1000, 0.1))
+    assert 0.05 < np.mean(advisor.predict(gaussians(1, 1000, 0.1)[0]) == "rare") < 0.15
+    assert any("floor of 0.9 on sensitivity is not met" in warning for warning in advisor.advice_.warnings)
+
+
+def test_a_floor_is_met_by_a_classifier_that_is_not_balanced():
+    advisor = fw.Advisor(metric="specificity", floor=0.9, classifier="logistic(balanced=false)")
+    X, y = gaussians(1, 3000, 0.5)
+    called = advisor.fit(*gaussians(0, 3000, 0.1)).predict(X)
+    assert np.mean(called[y == "rare"] == "rare") == pytest.approx(0.9, abs=0.04)
+
+
+def test_balanced_keeps_its_meaning_under_accuracy():
+    found = fw.compare(*gaussians(0, 4000, 0.1), ["lda", "vote(lda, bayes)", "lda(balanced=false)"], metric="accuracy")
+    scores = {candidate.recipe: candidate.score for candidate in found.candidates}
+    cut = 1 + np.log(9) / 2
+    expected = {"lda": norm.cdf(1), "vote(lda, bayes)": norm.cdf(1)}
+    expected["lda(balanced=false)"] = 0.9 * norm.cdf(cut) + 0.1 * norm.sf(cut - 2)
+    assert scores == pytest.approx(expected, abs=0.015)

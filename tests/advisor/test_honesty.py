@@ -52,9 +52,11 @@ def test_a_missed_floor_is_a_warning_and_raises_chance():
     assert not found.beats_chance
 
 
-def test_a_floor_is_kept_even_by_a_classifier_that_only_says_yes_or_no():
+def test_a_missed_floor_is_a_warning_and_raises_chance():
     found = advice(noise(300), np.arange(300) % 2, metric="sensitivity", classifier="knn(k=1)")
-    assert (found.best.score, found.chance) == pytest.approx((0, 0.1))
+    assert "floor of 0.9 on specificity is not met" in found.warnings[0]
+    assert found.chance > 0.35
+    assert not found.beats_chance
 
 
 def test_chance_is_that_of_the_tested_rows():

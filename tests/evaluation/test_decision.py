@@ -54,7 +54,11 @@ def test_a_threshold_is_the_best_cut_that_meets_the_floor(name, seed, positive, 
         return both if name == "sensitivity" else both[::-1]
 
     found = flagged(replace(METRICS[name], positive=positive, floor=floor), y, probabilities, weights)
-    assert rates(found) == pytest.approx(max(pair for pair in map(rates, cuts(own)) if pair[1] >= floor))
+    useful = [rates(called) for called in cuts(own) if 0 < called.sum() < len(called)]
+    if meeting := [pair for pair in useful if pair[1] >= floor]:
+        assert rates(found) == pytest.approx(max(meeting))
+    else:
+        assert rates(found) == pytest.approx(max(useful, key=lambda pair: pair[::-1]))
 
 
 def test_factors_hold_one_threshold_only_if_the_other_classes_are_alike():

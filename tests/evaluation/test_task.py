@@ -7,14 +7,14 @@ from sklearn.metrics import f1_score
 import featwise as fw
 from featwise.evaluation.metrics import get_metric
 from featwise.evaluation.task import task_of
-from featwise.table import Schema, Table, as_table, labelled
+from featwise.table import as_table, labelled
 from tests.support import base_table
 
 
 @pytest.mark.parametrize("y", [np.array(list("aaab") * 30), np.linspace(0, 1, 120)], ids=["classes", "numbers"])
-def test_a_task_decodes_folds_and_calibrates(y):
+def test_a_task_gives_the_labels_the_baseline_and_the_folds(y):
     data = labelled(as_table(base_table()[0]), y, continuous=True)
-    task, weights = task_of(data), np.ones(120)
+    task = task_of(data)
     assert task.decode(data.y).tolist() == y.tolist()
     baseline = task.baseline(data.y)
     assert baseline.tolist() == pytest.approx([0.75, 0.25] if task.has_classes else [0.5])
@@ -22,9 +22,6 @@ def test_a_task_decodes_folds_and_calibrates(y):
     tests = [test for _, test in task.folds(data, 3, 0)]
     assert sorted(np.concatenate(tests)) == list(range(120))
     assert len({tuple(np.bincount(task.strata(data.y)[test])) for test in tests}) == 1
-    biased = np.tile(baseline[::-1] if task.has_classes else baseline + 3, (120, 1))
-    calibrated = task.calibration(data.y, biased, weights).compute(Table(biased, Schema(len(baseline))))
-    np.testing.assert_allclose(calibrated[0], baseline, atol=0.01)
 
 
 def test_f1_is_of_the_rarest_class_in_a_wrapper_as_in_advice():

@@ -68,7 +68,7 @@ def members(problem: Problem, prior: Prior) -> list[int]:
     order = recommended(problem, prior)
     if not problem.requirements.blends or prior.is_users_choice(order[0]):
         return order[:1]
-    adapter = RecipeAdapter(problem.requirements, problem.data, min(len(problem.data), _CALIBRATION_ROWS))
+    adapter = RecipeAdapter(problem.requirements, problem.data, _calibration_rows(problem))
     chosen, spent = order[:1], adapter.cost(adapter(prior.forecast.recipes[order[0]]))
     for pick in by_promise(prior, adapter, order[1:]):
         cost = adapter.cost(adapter(prior.forecast.recipes[pick]))
@@ -76,6 +76,13 @@ def members(problem: Problem, prior: Prior) -> list[int]:
             chosen.append(pick)
             spent += cost
     return chosen
+
+
+def _calibration_rows(problem: Problem) -> int:
+    """A tuned threshold does not carry over from a sample to a model of all the rows."""
+    return (
+        len(problem.data) if problem.requirements.metric.tunes_threshold else min(len(problem.data), _CALIBRATION_ROWS)
+    )
 
 
 def _size(problem: Problem, recipe: Recipe) -> int:
@@ -89,7 +96,7 @@ def predicted(problem: Problem, prior: Prior, workers: Workers) -> Outcome:
     adapter = RecipeAdapter(requirements, problem.data, len(problem.data))
     order = recommended(problem, prior)
     places = {adapter(forecast.recipes[i]): i for i in reversed(order)}
-    sample, folds = replace(problem.splitting, n_folds=3).sample(problem.data, _CALIBRATION_ROWS)
+    sample, folds = replace(problem.splitting, n_folds=3).sample(problem.data, _calibration_rows(problem))
     race = Race(CrossValidator(sample, folds, problem.splitting.seed), requirements.metric, workers)
     wanted = [adapter(forecast.recipes[i]) for i in members(problem, prior)]
     race.run("Calibrating", wanted, spared=wanted)

@@ -23,7 +23,7 @@ def reasons(
     if instant:
         what = "recipe and its score are" if outcome.is_predicted else "recipe is"
         yield f"No race was run. The {what} predicted from this table's profile and {past}."
-        did = "weighed the most promising recipes and " * requirements.blends
+        did = "weighed the most promising recipes and " * (len(outcome.race.finishers) > 1)
         also = "" if outcome.is_predicted else " It also gave the score, since past experiments did not measure this."
         yield f"A short cross-validation {did}set the decision.{also}"
     else:

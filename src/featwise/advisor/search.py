@@ -139,6 +139,7 @@ class Search:
         self._count_features(race, prior, adapter, 0.1 * per_fit)
         if self._tall:
             self._grow(race)
+            self._race_on_all_rows()
         elif self._nests and len(self.pool) > 1:
             race.run_inner("Checking the choice", self.pool)
 
@@ -193,6 +194,14 @@ class Search:
             race.run(f"Racing the leaders on {len(race.data):,} rows", entrants, entrants)
             if race is not self.final:
                 return
+
+    def _race_on_all_rows(self) -> None:
+        """Fit a tuned threshold at the full size, whatever that costs. One from a sample does not carry over to it."""
+        race, pool = self.final, self.pool
+        if not self.requirements.metric.tunes_threshold or len(race.data) == len(self.data) or self.clock.is_up():
+            return
+        members = [pool[member] for member in self.policy(race, pool)(race.out_of_fold(pool))[0]]
+        self._race(len(self.data)).run(f"Setting the threshold on {len(self.data):,} rows", members, members)
 
     def _worth_growing(self, race: Race) -> list[Recipe]:
         """Return the choice so far, the leader, the best without reduction, the user's, and some kinds' best."""

@@ -93,7 +93,8 @@ def _with_doubtful_threshold(estimate: Estimate, chosen: OutOfFold, race: Race) 
     floor = race.metric.floor or 0
     doubt = REACH * np.sqrt(floor * (1 - floor) / race.bootstrap().sample_size(race.metric.floored))
     floors = np.clip([floor + doubt, floor, floor - doubt], 1e-9, 1 - 1e-9).tolist()
-    low, middle, high = (replace(chosen, metric=replace(race.metric, floor=other)).scores()[0] for other in floors)
+    judged = (replace(chosen, metric=replace(race.metric, floor=other)).judged() for other in floors)
+    low, middle, high = (replace(race.metric, floor=None)(chosen.y, scores, chosen.weights) for scores in judged)
     below, above = (
         np.hypot(estimate.score - estimate.low, middle - low),
         np.hypot(estimate.high - estimate.score, high - middle),

@@ -5,7 +5,7 @@ are the costs of missing each class or, where the metric has no natural threshol
 out-of-fold curve.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -90,6 +90,11 @@ def _best_threshold(metric: Metric, y: Array, probabilities: Array, weights: Arr
     scores = np.nan_to_num(metric.batch(*cells, confusions), nan=-np.inf).round(12)
     if metric.floor is not None:
         reached = metric.floored.batch(*cells, confusions)
+        # Giving every row the same label meets any floor, and is no use. With ties it may be all that does.
+        useful = (confusions[:, [0, 2]].sum(axis=1) > 0) & (confusions[:, [1, 3]].sum(axis=1) > 0)
+        reached = np.where(useful | ~useful.any(), np.nan_to_num(reached, nan=1), -np.inf)
         # Of the points that meet the floor and score alike, the one furthest above it is the safest.
-        scores = np.where(reached >= metric.floor, scores + 1e-9 * reached, -np.inf)
+        plain = replace(metric, floor=None).batch(*cells, confusions)
+        meets = reached >= metric.floor
+        scores = np.where(meets, scores + 1e-9 * reached, -np.inf) if meets.any() else reached + 1e-9 * plain
     return float(np.clip(thresholds[points][scores.argmax()], 1e-12, 1 - 1e-12))

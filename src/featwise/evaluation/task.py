@@ -7,10 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from featwise.arrays import Array
-from featwise.evaluation.calibration import LogLoss, class_shares
 from featwise.evaluation.splits import Fold, stratified_folds
-from featwise.operations.affine import Affine
-from featwise.operations.base import Operation
 from featwise.table import Labelled
 
 
@@ -38,10 +35,6 @@ class Task(ABC):
     @abstractmethod
     def baseline(self, y: Array, weights: Array | None = None) -> Array:
         """Return the one prediction for every row that is best without the features."""
-
-    @abstractmethod
-    def calibration(self, y: Array, predictions: Array, weights: Array) -> Operation:
-        """Return what brings out-of-fold predictions to the target's real distribution."""
 
     def folds(self, data: Labelled, n_folds: int, seed: int) -> list[Fold]:
         """Return shuffled folds that keep the strata's shares, and the rows of a group together."""
@@ -71,11 +64,6 @@ class Classification(Task):
         totals = np.bincount(y, weights, len(self.classes))
         return np.asarray(totals / totals.sum())
 
-    def calibration(self, y: Array, predictions: Array, weights: Array) -> Operation:
-        shares = class_shares(y, weights, len(self.classes))
-        loss = LogLoss.of(y, weights, shares, np.ones(len(shares)))
-        return loss.calibrate(loss.lifts([predictions])).temper(0)
-
 
 class Regression(Task):
     """``y`` holds measurements."""
@@ -96,9 +84,6 @@ class Regression(Task):
 
     def baseline(self, y: Array, weights: Array | None = None) -> Array:
         return np.array([np.average(y, weights=weights)])
-
-    def calibration(self, y: Array, predictions: Array, weights: Array) -> Operation:
-        return Affine(np.ones((1, 1)), self.baseline(y - predictions[:, 0], weights))
 
 
 def task_for(classes: Array) -> Task:

@@ -241,11 +241,17 @@ class Race:
         return OutOfFold(self.metric, self.data.y[rows], weights, self.shares, probabilities, own_factors)
 
     def _decides(self, recipe: Recipe) -> bool:
-        """Tell whether a recipe states a decision of its own, other than the one that the metric would fit."""
+        """Tell whether a recipe states a decision of its own that is not the metric's.
+
+        That is a threshold, or ``balanced`` the other way round. A cost or a tuned threshold overrules ``balanced``.
+        """
         last = recipe.steps[-1]
-        return last.entry.method.sets_threshold or (
-            last.parameters.get("balanced") is False and not self.metric.wants_likeliest
-        )
+        if last.entry.method.sets_threshold:
+            return True
+        if self.metric.wants_likeliest:
+            balances = len(set(self.trials[recipe][0].factors)) > 1
+            return balances and last.entry.prototype is None
+        return self.metric.balances_classes and not self.metric.costs and last.parameters.get("balanced") is False
 
     def bootstrap(self, n_folds: int | None = None) -> Bootstrap:
         n_folds = n_folds or self.n_folds

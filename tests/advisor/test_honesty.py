@@ -52,13 +52,6 @@ def test_a_missed_floor_is_a_warning_and_raises_chance():
     assert not found.beats_chance
 
 
-def test_a_missed_floor_is_a_warning_and_raises_chance():
-    found = advice(noise(300), np.arange(300) % 2, metric="sensitivity", classifier="knn(k=1)")
-    assert "floor of 0.9 on specificity is not met" in found.warnings[0]
-    assert found.chance > 0.35
-    assert not found.beats_chance
-
-
 def test_chance_is_that_of_the_tested_rows():
     t = np.arange(300)
     found = advice(noise(300).assign(t=t), np.where(t < 100, t % 10 == 0, t % 5 < 3), time="t", metric="accuracy")

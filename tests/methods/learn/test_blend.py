@@ -46,6 +46,19 @@ def test_weights_are_fitted_on_held_out_rows():
     assert model.weights_[0] >= 0.8
 
 
+def test_a_tall_table_gives_its_weights_from_a_sample_and_its_members_all_the_rows():
+    class Counting(GaussianNB):
+        def fit(self, X, y, sample_weight=None):
+            sizes.append(len(X))
+            return super().fit(X, y, sample_weight)
+
+    sizes, y = [], np.arange(60_000) % 20 == 0
+    X = np.random.default_rng(0).normal(size=(len(y), 2)) + 1.5 * y[:, None]
+    model = fw.Blend([fw.Staged(fw.Columns(["x0"]), Counting()), fw.Staged(fw.Columns(["x1"]), fw.LDA())]).fit(X, y)
+    assert sizes == pytest.approx([16_000] * 5 + [60_000], abs=2)
+    assert model.weights_ == pytest.approx([0.5, 0.5], abs=0.05)
+
+
 @pytest.mark.parametrize("weights", ["", ", weights=[0.5, 0.3, 0.2]"])
 def test_a_saved_blend_predicts_as_the_fitted_one(weights, tmp_path):
     X, y = uneven()

@@ -1,7 +1,7 @@
 """A blend of classifiers."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY
+from dataclasses import KW_ONLY, replace
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -10,6 +10,7 @@ from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.evaluation.blending import fit_blend
 from featwise.evaluation.calibration import LogLoss, class_shares
+from featwise.evaluation.sampling import reweighted, sample_rows
 from featwise.evaluation.task import make_folds
 from featwise.methods.base import Seed, estimator
 from featwise.methods.cost import Size, seconds
@@ -23,6 +24,8 @@ from featwise.operations.structure import Chain
 from featwise.table import Labelled, Table
 
 _FOLDS = 5
+_MOST_ROWS = 20_000
+"""Enough rows for a few weights. On all the rows, cross-validating nearest neighbours takes quadratic time."""
 
 
 @estimator
@@ -35,7 +38,7 @@ class Blend(Classifier):
     ----------
     estimators : list of classifiers or pipelines
     weights : one number for each, optional
-        Without them they are fitted by cross-validation, and the lightest members are dropped.
+        Without them they are fitted by cross-validation on at most 20,000 rows, and the lightest members are dropped.
     balanced : bool
         The label is the class whose probability most exceeds its share.
 
@@ -59,7 +62,9 @@ class Blend(Classifier):
     cross_validates = True
 
     def cost(self, size: Size) -> float:
-        return (_FOLDS if self.weights is None else 1) * sum(seconds(member, size) for member in self.estimators)
+        fold = replace(size, rows=min(size.rows, _MOST_ROWS) * (1 - 1 / _FOLDS))
+        n_folds = _FOLDS if self.weights is None else 0
+        return sum(seconds(member, size) + n_folds * seconds(member, fold) for member in self.estimators)
 
     def _fit(self, data: Labelled) -> None:
         count = count_members(self.estimators)
@@ -76,6 +81,9 @@ class Blend(Classifier):
         self.estimators_ = [train(self.estimators[member], data) for member in members]
 
     def _fit_weights(self, data: Labelled) -> tuple[Array, Array]:
+        if len(data) > _MOST_ROWS:
+            sample, stands_for = sample_rows(data.y, _MOST_ROWS, self._seed)
+            data = reweighted(data.rows(sample), stands_for)
         held_out = [np.zeros((len(data), data.n_classes)) for _ in self.estimators]
         for known, new in make_folds(data, _FOLDS, self._seed):
             rows, table = data.rows(known), data.table.rows(new)

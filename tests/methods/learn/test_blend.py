@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 
 import featwise as fw
 from featwise.model.file import save
@@ -57,6 +58,13 @@ def test_a_tall_table_gives_its_weights_from_a_sample_and_its_members_all_the_ro
     model = fw.Blend([fw.Staged(fw.Columns(["x0"]), Counting()), fw.Staged(fw.Columns(["x1"]), fw.LDA())]).fit(X, y)
     assert sizes == pytest.approx([16_000] * 5 + [60_000], abs=2)
     assert model.weights_ == pytest.approx([0.5, 0.5], abs=0.05)
+
+
+def test_a_tall_table_suits_a_member_that_takes_no_weights():
+    y = np.arange(25_000) % 20 == 0
+    X = np.random.default_rng(0).normal(size=(len(y), 2)) + 1.5 * y[:, None]
+    members = [fw.Staged(fw.Columns([name]), KNeighborsClassifier(100)) for name in ("x0", "x1")]
+    assert fw.Blend(members).fit(X, y).weights_ == pytest.approx([0.5, 0.5], abs=0.05)
 
 
 @pytest.mark.parametrize("weights", ["", ", weights=[0.5, 0.3, 0.2]"])

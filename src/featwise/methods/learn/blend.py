@@ -10,7 +10,7 @@ from featwise.arrays import Array
 from featwise.errors import InputError
 from featwise.evaluation.blending import fit_blend
 from featwise.evaluation.calibration import LogLoss, class_shares
-from featwise.evaluation.sampling import reweighted, sample_rows
+from featwise.evaluation.sampling import sample_rows
 from featwise.evaluation.task import make_folds
 from featwise.methods.base import Seed, estimator
 from featwise.methods.cost import Size, seconds
@@ -81,16 +81,16 @@ class Blend(Classifier):
         self.estimators_ = [train(self.estimators[member], data) for member in members]
 
     def _fit_weights(self, data: Labelled) -> tuple[Array, Array]:
-        if len(data) > _MOST_ROWS:
-            sample, stands_for = sample_rows(data.y, _MOST_ROWS, self._seed)
-            data = reweighted(data.rows(sample), stands_for)
+        # Only the loss counts what a sampled row stands for, since a member may take no weights.
+        sample, stands_for = sample_rows(data.y, _MOST_ROWS, self._seed)
+        data = data.rows(sample)
         held_out = [np.zeros((len(data), data.n_classes)) for _ in self.estimators]
         for known, new in make_folds(data, _FOLDS, self._seed):
             rows, table = data.rows(known), data.table.rows(new)
             for own, member in zip(held_out, self.estimators, strict=True):
                 own[new] = train(member, rows).probabilities(table)
-        weights = np.ones(len(data)) if data.weights is None else data.weights
-        loss = LogLoss.of(data.y, weights, self.shares_, self.factors_)
+        weights = stands_for if data.weights is None else stands_for * data.weights
+        loss = LogLoss.of(data.y, weights, class_shares(data.y, data.weights, data.n_classes), self.factors_)
         return fit_blend(loss, loss.calibrate(loss.lifts(held_out)), np.ones(len(held_out)))
 
     def scores(self, table: Table) -> Array:

@@ -197,18 +197,23 @@ class Search:
 
     def _race_on_all_rows(self) -> None:
         """Fit a tuned threshold at the full size, whatever that costs. One from a sample does not carry over to it."""
-        race, pool = self.final, self.pool
+        race = self.final
         if not self.requirements.metric.tunes_threshold or len(race.data) == len(self.data) or self.clock.is_up():
             return
-        members = [pool[member] for member in self.policy(race, pool)(race.out_of_fold(pool))[0]]
+        members = self._chosen(race)
         self._race(len(self.data)).run(f"Setting the threshold on {len(self.data):,} rows", members, members)
+
+    def _chosen(self, race: Race) -> list[Recipe]:
+        """Return the members that the advice would have if this race were the last."""
+        pool = self._pool_of(race)
+        members, _ = self.policy(race, pool)(race.out_of_fold(pool))
+        return [pool[member] for member in members]
 
     def _worth_growing(self, race: Race) -> list[Recipe]:
         """Return the choice so far, the leader, the best without reduction, the user's, and some kinds' best."""
         pool = self._pool_of(race)
         leaders = [recipe for recipe in race.leaders() if recipe in pool]
-        members, _ = self.policy(race, pool)(race.out_of_fold(pool))
-        wanted = [pool[member] for member in members] + leaders[:1]
+        wanted = self._chosen(race) + leaders[:1]
         wanted += [recipe for recipe in leaders if not recipe.reduces][:1]
         wanted += [recipe for recipe in leaders if recipe in map(self._adapter, self.requirements.candidates)]
         best_of_kind = {recipe.steps[-1].key: recipe for recipe in reversed(leaders)}

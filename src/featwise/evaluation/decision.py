@@ -93,8 +93,10 @@ def _best_threshold(metric: Metric, y: Array, probabilities: Array, weights: Arr
         # Giving every row the same label meets any floor, and is no use. With ties it may be all that does.
         useful = (confusions[:, [0, 2]].sum(axis=1) > 0) & (confusions[:, [1, 3]].sum(axis=1) > 0)
         reached = np.where(useful | ~useful.any(), np.nan_to_num(reached, nan=1), -np.inf)
-        # Of the points that meet the floor and score alike, the one furthest above it is the safest.
-        plain = replace(metric, floor=None).batch(*cells, confusions)
         meets = reached >= metric.floor
-        scores = np.where(meets, scores + 1e-9 * reached, -np.inf) if meets.any() else reached + 1e-9 * plain
+        if meets.any():
+            # Of the points that meet the floor and score alike, the one furthest above it is the safest.
+            scores = np.where(meets, scores + 1e-9 * reached, -np.inf)
+        else:
+            scores = reached + 1e-9 * replace(metric, floor=None).batch(*cells, confusions)
     return float(np.clip(thresholds[points][scores.argmax()], 1e-12, 1 - 1e-12))
